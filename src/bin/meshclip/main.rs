@@ -1,0 +1,3 @@
+//! The `meshclip` program.
+
+fn main() {}

@@ -1,0 +1,64 @@
+//! Area, volume and closedness.
+
+use std::hash::BuildHasher;
+
+use glam::DVec3;
+
+use super::{Mesh, Submesh, Topology};
+use crate::{ToVector, parallel};
+
+/// A position's bits, with -0 as 0: equal exactly when the positions weld.
+pub(crate) fn position_key(position: [f32; 3]) -> [u32; 3] {
+    position.map(|coordinate| if coordinate == 0.0 { 0 } else { coordinate.to_bits() })
+}
+
+impl Mesh {
+    /// The total area of the triangles.
+    pub fn area(&self) -> f64 {
+        self.sum(|[a, b, c]| (b - a).cross(c - a).length()) / 2.0
+    }
+
+    /// The enclosed volume: negative for a solid that is inside out, and meaningless unless the mesh is closed.
+    pub fn volume(&self) -> f64 {
+        let Some(&first) = self.indices.first() else { return 0.0 };
+        let apex = self.positions[first as usize].to_vector();
+        self.sum(|[a, b, c]| (a - apex).dot((b - a).cross(c - a))) / 6.0
+    }
+
+    /// Whether, after welding equal positions, every directed edge is matched by its reverse.
+    ///
+    /// It compares 64-bit checksums, so it needs no memory and is wrong about once in 2⁶⁰ open meshes.
+    pub fn is_closed(&self) -> bool {
+        let checksums = self.submeshes.iter().map(|submesh| self.border_checksum(submesh));
+        checksums.fold(0, u64::wrapping_add) == 0
+    }
+
+    /// A sum over directed edges in which an edge cancels its reverse, so that it depends on the border alone.
+    pub(crate) fn border_checksum(&self, submesh: &Submesh) -> u64 {
+        if submesh.topology != Topology::Triangles {
+            return 0;
+        }
+        let hasher = foldhash::quality::FixedState::default();
+        let hash = |&vertex: &u32| {
+            let [x, y, z] = position_key(self.positions[vertex as usize]).map(u64::from);
+            hasher.hash_one((x << 32 | y, z))
+        };
+        let edge = |a: u64, b: u64| a.wrapping_mul(b.rotate_left(32)).wrapping_sub(b.wrapping_mul(a.rotate_left(32)));
+        let of_triangle = |triangle: &[u32; 3]| {
+            let [a, b, c] = triangle.each_ref().map(hash);
+            edge(a, b).wrapping_add(edge(b, c)).wrapping_add(edge(c, a))
+        };
+        let blocks = self.triangles()[submesh.triangles()].chunks(BLOCK);
+        let sums = parallel::map(blocks, |block| block.iter().map(of_triangle).fold(0, u64::wrapping_add));
+        sums.into_iter().fold(0, u64::wrapping_add)
+    }
+
+    fn sum(&self, term: impl Fn([DVec3; 3]) -> f64 + Sync) -> f64 {
+        let corners = |triangle: &[u32; 3]| triangle.map(|vertex| self.positions[vertex as usize].to_vector());
+        let sums = parallel::map(self.triangles().chunks(BLOCK), |block| block.iter().map(corners).map(&term).sum());
+        sums.into_iter().fold(0.0, |total: f64, sum: f64| total + sum)
+    }
+}
+
+/// Triangles in one task.
+const BLOCK: usize = 1 << 16;

@@ -1,0 +1,1 @@
+//! Splits a mesh into connected pieces, with what a physics engine needs to know of each.

@@ -1,0 +1,1 @@
+//! Previews, outlines and painting from a photo.

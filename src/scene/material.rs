@@ -1,0 +1,55 @@
+//! What surfaces look like.
+
+use std::sync::Arc;
+
+/// The part of a material that a preview shows and that every format can hold.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Material {
+    /// Its name.
+    pub name: String,
+    /// Linear RGBA, multiplied with the texture and the vertex colours.
+    pub color: [f32; 4],
+    /// The base colour's texture.
+    pub texture: Option<Texture>,
+    /// How alpha is used.
+    pub alpha: AlphaMode,
+    /// Whether the colour is shown as it is, whatever the light.
+    pub unlit: bool,
+}
+
+impl Default for Material {
+    fn default() -> Self {
+        Self { name: String::new(), color: [1.0; 4], texture: None, alpha: AlphaMode::Opaque, unlit: false }
+    }
+}
+
+/// How a material's alpha is used.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum AlphaMode {
+    /// It is ignored.
+    Opaque,
+    /// The surface is absent where alpha is below this cutoff.
+    Mask(f32),
+    /// The surface is blended over what lies behind it.
+    Blend,
+}
+
+/// An image laid on a surface.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Texture {
+    /// An index into [`Scene::images`](super::Scene::images).
+    pub image: usize,
+    /// The UV set that it follows.
+    pub uv_set: u8,
+    /// Applied to the UVs first.
+    pub transform: glam::Affine2,
+}
+
+/// An image file, never decoded or encoded again on its way through.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Image {
+    /// Its file name, or the name that the model gave it.
+    pub name: String,
+    /// The file's bytes; empty if it was missing.
+    pub bytes: Arc<[u8]>,
+}
