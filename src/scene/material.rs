@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::Properties;
+
 /// The part of a material that a preview shows and that every format can hold.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Material {
@@ -15,11 +17,23 @@ pub struct Material {
     pub alpha: AlphaMode,
     /// Whether the colour is shown as it is, whatever the light.
     pub unlit: bool,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// The rest of it, if it came from glTF.
+    pub gltf: Properties,
 }
 
 impl Default for Material {
     fn default() -> Self {
-        Self { name: String::new(), color: [1.0; 4], texture: None, alpha: AlphaMode::Opaque, unlit: false }
+        Self {
+            name: String::new(),
+            color: [1.0; 4],
+            texture: None,
+            alpha: AlphaMode::Opaque,
+            unlit: false,
+            double_sided: false,
+            gltf: Properties::new(),
+        }
     }
 }
 
@@ -43,6 +57,26 @@ pub struct Texture {
     pub uv_set: u8,
     /// Applied to the UVs first.
     pub transform: glam::Affine2,
+    /// What lies beyond its edges, along U and along V.
+    pub wrap: [Wrap; 2],
+}
+
+impl Texture {
+    /// `image`, repeated over UV set 0.
+    pub fn new(image: usize) -> Self {
+        Self { image, uv_set: 0, transform: glam::Affine2::IDENTITY, wrap: [Wrap::Repeat; 2] }
+    }
+}
+
+/// What a texture shows outside 0 to 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wrap {
+    /// The image again.
+    Repeat,
+    /// The image again, every other copy mirrored.
+    Mirror,
+    /// The nearest edge.
+    Clamp,
 }
 
 /// An image file, never decoded or encoded again on its way through.

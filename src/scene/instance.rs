@@ -1,0 +1,101 @@
+//! What a scene draws, and where.
+
+use std::borrow::Cow;
+
+use glam::{DMat4, DVec3};
+
+use super::{Scene, SceneError};
+use crate::{Mesh, ToVector, parallel};
+
+/// One drawing of one mesh.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Instance {
+    /// The node that draws it.
+    pub node: usize,
+    /// Which of the node's [`copies`](super::Node::copies) it is, if the node has any.
+    pub copy: Option<usize>,
+    /// An index into [`Scene::meshes`].
+    pub mesh: usize,
+    /// From the space of [`Scene::posed_mesh`] to the world. It may be a mirror, or singular.
+    pub matrix: DMat4,
+}
+
+/// An axis-aligned box in double precision.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct WorldBounds {
+    /// The lower corner.
+    pub min: DVec3,
+    /// The upper corner.
+    pub max: DVec3,
+}
+
+impl WorldBounds {
+    /// The middle.
+    pub fn center(&self) -> DVec3 {
+        self.min.midpoint(self.max)
+    }
+
+    /// The length along each axis.
+    pub fn size(&self) -> DVec3 {
+        self.max - self.min
+    }
+
+    fn around(points: impl IntoIterator<Item = DVec3>) -> Option<Self> {
+        let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        let (min, max) = points.into_iter().fold(empty, |(min, max), point| (min.min(point), max.max(point)));
+        min.cmple(max).all().then_some(Self { min, max })
+    }
+
+    fn of(mesh: &Mesh, matrix: &DMat4) -> Option<Self> {
+        let place = |point: [f32; 3]| matrix.transform_point3(point.to_vector());
+        let keeps_axes = (0..3).all(|row| matrix.row(row).truncate().cmpne(DVec3::ZERO).bitmask().count_ones() <= 1);
+        if keeps_axes && !mesh.is_empty() {
+            let bounds = mesh.bounds();
+            return Self::around([bounds.min.into(), bounds.max.into()].map(place));
+        }
+        Self::around(mesh.indices().iter().map(|&vertex| place(mesh.positions()[vertex as usize])))
+    }
+}
+
+impl Scene {
+    /// Everything that is drawn, in the order of the nodes.
+    pub fn instances(&self) -> Result<Vec<Instance>, SceneError> {
+        let mut instances = self.all_instances()?;
+        instances.retain(|instance| !self.nodes[instance.node].hidden);
+        Ok(instances)
+    }
+
+    /// Those of hidden nodes too.
+    pub(crate) fn all_instances(&self) -> Result<Vec<Instance>, SceneError> {
+        let world = self.world_matrices()?;
+        let mut instances = Vec::new();
+        for (index, node) in self.nodes.iter().enumerate() {
+            let Some(mesh) = node.mesh else { continue };
+            let instance = Instance { node: index, copy: None, mesh, matrix: world[index] };
+            for (copy, place) in node.copies.iter().enumerate() {
+                let matrix = instance.matrix * place.matrix();
+                instances.push(Instance { copy: Some(copy), matrix, ..instance.clone() });
+            }
+            instances.extend(node.copies.is_empty().then_some(instance));
+        }
+        match instances.iter().find(|instance| !instance.matrix.is_finite()) {
+            Some(instance) => Err(SceneError::NonFinite { node: instance.node }),
+            None => Ok(instances),
+        }
+    }
+
+    /// The mesh of one of this scene's instances, in its default pose. It is borrowed unless skinned or morphed.
+    pub fn posed_mesh(&self, instance: &Instance) -> Result<Cow<'_, Mesh>, SceneError> {
+        Ok(Cow::Borrowed(&self.meshes[instance.mesh].mesh))
+    }
+
+    /// The tightest box around all that is drawn, or `None` if nothing is.
+    pub fn bounds(&self) -> Result<Option<WorldBounds>, SceneError> {
+        let boxes = parallel::map(self.instances()?, |instance| {
+            self.posed_mesh(&instance).map(|mesh| WorldBounds::of(&mesh, &instance.matrix))
+        });
+        let boxes = boxes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        Ok(WorldBounds::around(boxes.into_iter().flatten().flat_map(|bounds| [bounds.min, bounds.max])))
+    }
+}
