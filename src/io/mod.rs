@@ -12,6 +12,7 @@
 
 mod error;
 mod format;
+mod gltf;
 mod output;
 mod sink;
 mod source;

@@ -21,6 +21,8 @@ pub struct Material {
     pub double_sided: bool,
     /// The rest of it, if it came from glTF.
     pub gltf: Properties,
+    /// The MTL statements that the fields above do not hold, each with the image whose path ends it.
+    pub mtl: Vec<(String, Option<usize>)>,
 }
 
 impl Default for Material {
@@ -33,6 +35,7 @@ impl Default for Material {
             unlit: false,
             double_sided: false,
             gltf: Properties::new(),
+            mtl: Vec::new(),
         }
     }
 }
@@ -86,4 +89,16 @@ pub struct Image {
     pub name: String,
     /// The file's bytes; empty if it was missing.
     pub bytes: Arc<[u8]>,
+}
+
+/// One channel of an sRGB colour, from 0 to 1, as linear light.
+pub fn srgb_to_linear(value: f32) -> f32 {
+    let value = f64::from(value);
+    (if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }) as f32
+}
+
+/// The inverse of [`srgb_to_linear`].
+pub fn linear_to_srgb(value: f32) -> f32 {
+    let value = f64::from(value);
+    (if value <= 0.04045 / 12.92 { value * 12.92 } else { 1.055 * value.powf(1.0 / 2.4) - 0.055 }) as f32
 }

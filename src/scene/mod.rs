@@ -3,7 +3,7 @@
 //! Items refer to each other by index, and so does whatever a glTF file brought along. Nothing here removes or
 //! reorders an item: an edit changes one in place or appends a new one.
 
-mod document;
+pub(crate) mod document;
 mod flatten;
 mod instance;
 pub(crate) mod join;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use document::{Document, Properties};
 pub use instance::{Instance, WorldBounds};
-pub use material::{AlphaMode, Image, Material, Texture, Wrap};
+pub use material::{AlphaMode, Image, Material, Texture, Wrap, linear_to_srgb, srgb_to_linear};
 pub use node::{Node, NodeCopy, Skin};
 
 use crate::{GeometryError, Mesh, MeshError, Transform};
@@ -133,7 +133,8 @@ impl Scene {
             check("mesh", index, "material", last.map(|material| material as usize), self.materials.len())?;
         }
         for (index, material) in self.materials.iter().enumerate() {
-            check("material", index, "image", material.texture.map(|texture| texture.image), self.images.len())?;
+            let images = material.mtl.iter().map(|map| map.1).chain([material.texture.map(|texture| texture.image)]);
+            check("material", index, "image", images.flatten().max(), self.images.len())?;
         }
         Ok(())
     }

@@ -65,11 +65,11 @@ impl Scene {
     ///
     /// Fails if the nodes form a cycle, or any item refers to one that is not there.
     pub fn world_matrices(&self) -> Result<Vec<DMat4>, SceneError> {
-        self.inherit(DMat4::IDENTITY, |parent, node| parent * node.matrix)
+        self.inherit(DMat4::IDENTITY, |parent, node| parent * self.nodes[node].matrix)
     }
 
     /// A value for each node, made from its parent's. It does not recurse, so any depth is safe.
-    pub(crate) fn inherit<T: Copy>(&self, above: T, step: impl Fn(T, &Node) -> T) -> Result<Vec<T>, SceneError> {
+    pub(crate) fn inherit<T: Copy>(&self, above: T, step: impl Fn(T, usize) -> T) -> Result<Vec<T>, SceneError> {
         self.check_references()?;
         let mut values = vec![None; self.nodes.len()];
         let mut path = Vec::new();
@@ -84,7 +84,7 @@ impl Scene {
             }
             let mut value = next.and_then(|known| values[known]).unwrap_or(above);
             while let Some(node) = path.pop() {
-                value = step(value, &self.nodes[node]);
+                value = step(value, node);
                 values[node] = Some(value);
             }
         }
