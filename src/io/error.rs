@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::scene::SceneError;
 use crate::{GeometryError, MeshError};
 
 /// A file that could not be read or written.
@@ -37,6 +38,9 @@ pub enum Cause {
     /// One of the file's transforms is unusable.
     #[error("{0}")]
     Geometry(#[from] GeometryError),
+    /// The scene's items do not fit together.
+    #[error("{0}")]
+    Scene(#[from] SceneError),
     /// Something is wrong with a file that goes with this one.
     #[error("its side file {name}: {cause}")]
     SideFile {

@@ -10,18 +10,30 @@
 //! # Ok::<(), meshclip::io::Error>(())
 //! ```
 
+mod convention;
 mod error;
+mod flat;
 mod format;
 mod gltf;
+mod model;
+mod obj;
 mod output;
+mod ply;
+mod polygon;
+mod residual;
+mod seams;
 mod sink;
 mod source;
+mod stl;
+mod text;
+mod weld;
 
 use std::path::{Path, PathBuf};
 
 pub use error::{Cause, Error, Notice};
 pub use format::Format;
 pub use output::{Output, Written};
+pub use residual::is_residual;
 use sink::Sink;
 use source::Source;
 
@@ -41,7 +53,12 @@ pub struct Loaded<T = Scene> {
 /// Reads a model in the format that its extension names, with its side files.
 pub fn read(path: impl AsRef<Path>) -> Result<Loaded, Error> {
     let format = Format::of(&path)?;
-    Source::load(path.as_ref(), |_| Err(Cause::Unsupported(format!("{format} cannot be read"))))
+    Source::load(path.as_ref(), |source| match format {
+        Format::Obj => obj::read(source),
+        Format::Stl => stl::read(source),
+        Format::Ply => ply::read(source),
+        Format::Gltf | Format::Glb => gltf::read(source),
+    })
 }
 
 /// Writes one model in the format that its extension names. [`Output`] writes several, and protects inputs.
@@ -55,7 +72,11 @@ impl Output {
     /// Stages a model and its side files, in the format that its extension names.
     pub fn write(&mut self, scene: &Scene, path: impl AsRef<Path>) -> Result<(), Error> {
         let format = Format::of(&path)?;
-        let _ = scene;
-        Sink::save(self, path.as_ref(), |_| Err(Cause::Unsupported(format!("{format} cannot be written"))))
+        Sink::save(self, path.as_ref(), |sink| match format {
+            Format::Obj => obj::write(scene, sink),
+            Format::Stl => stl::write(scene, sink),
+            Format::Ply => ply::write(scene, sink),
+            Format::Gltf | Format::Glb => gltf::write(scene, sink, format == Format::Glb),
+        })
     }
 }

@@ -1,0 +1,34 @@
+//! PLY: tables of typed properties, as text or in either byte order.
+
+mod assemble;
+mod binary;
+mod header;
+mod table;
+mod text;
+mod vertex;
+mod write;
+
+use std::io::{BufReader, Read};
+
+use header::{Encoding, Header};
+pub(super) use write::write;
+
+use super::{Cause, Source};
+use crate::scene::Scene;
+
+pub(super) fn read(source: &mut Source) -> Result<Scene, Cause> {
+    let (file, length) = source.open()?;
+    let mut reader = BufReader::new(file);
+    let header = Header::read(&mut reader, length)?;
+    let (tables, has_more) = if header.encoding == Encoding::Text {
+        let mut body = Vec::new();
+        reader.read_to_end(&mut body)?;
+        text::read(&body, &header)?
+    } else {
+        binary::read(reader, &header)?
+    };
+    if has_more {
+        source.notice("it holds more than its header declares; the rest was ignored");
+    }
+    assemble::assemble(&header, tables, source)
+}

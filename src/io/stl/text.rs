@@ -1,0 +1,107 @@
+//! Reads text STL. Each `solid` is an object.
+
+use crate::io::model::Model;
+use crate::io::residual::Positions;
+use crate::io::text::{self, Fault, Words, find, quoted};
+use crate::io::{Cause, polygon};
+use crate::{Topology, parallel};
+
+/// A run of whole facets.
+#[derive(Default)]
+struct Chunk {
+    positions: Vec<[f64; 3]>,
+    /// The number of vertices in each facet.
+    sizes: Vec<usize>,
+    /// The number of facets before each `solid`, and its name.
+    solids: Vec<(usize, String)>,
+    /// Whether its last statement was `endsolid`, if it has any.
+    is_complete: Option<bool>,
+}
+
+pub(super) fn read(text: &[u8]) -> Result<Model, Cause> {
+    let chunks = text::chunks(text, |rest| find(rest, b"endfacet").map_or(rest.len(), |at| at + b"endfacet".len()));
+    let chunks = parallel::map(chunks, parse).into_iter().collect::<Result<Vec<_>, _>>();
+    let chunks = chunks.map_err(|fault| fault.locate(text, 0))?;
+    if chunks.iter().rev().find_map(|chunk| chunk.is_complete) != Some(true) {
+        return Err(Fault::new(&text[text.trim_ascii_end().len()..], "it ends before `endsolid`").locate(text, 0));
+    }
+
+    let decimals = chunks.iter().map(|chunk| &chunk.positions[..]).collect::<Vec<_>>().concat();
+    let mut model = Model { positions: Positions::from_decimals(&decimals), ..Model::default() };
+    let (mut name, mut facet, mut next) = (String::new(), Vec::new(), 0);
+    for chunk in chunks {
+        let mut solids = chunk.solids.into_iter().peekable();
+        for at in 0..=chunk.sizes.len() {
+            while let Some((_, next_name)) = solids.next_if(|solid| solid.0 == at) {
+                end_solid(&mut model, std::mem::replace(&mut name, next_name));
+            }
+            facet.clear();
+            facet.extend((next..).take(chunk.sizes.get(at).copied().unwrap_or(0)));
+            next += facet.len() as u32;
+            polygon::triangulate(&model.positions.points, &facet, |triangle| model.indices.extend(triangle));
+        }
+    }
+    end_solid(&mut model, name);
+    Ok(model)
+}
+
+fn end_solid(model: &mut Model, name: String) {
+    if model.submeshes.last().map_or(0, |last| last.triangles().end) * 3 < model.indices.len() {
+        model.end_submesh(Topology::Triangles).object = model.object_names.len() as u32;
+        model.object_names.push(name);
+    }
+}
+
+fn parse(text: &[u8]) -> Result<Chunk, Fault<'_>> {
+    let (mut words, mut chunk) = (Words(text), Chunk::default());
+    while !words.is_done() {
+        let word = words.word();
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        chunk.is_complete = Some(is("endsolid") || is("end"));
+        if is("facet") {
+            let size = parse_facet(&mut words, &mut chunk.positions)?;
+            chunk.sizes.push(size);
+        } else if is("solid") {
+            // Some files are all one line.
+            let line = Words(words.0).line();
+            let (name, rest) = words.0.split_at(find(line, b"facet normal").unwrap_or(line.len()));
+            chunk.solids.push((chunk.sizes.len(), text::name(name)));
+            words = Words(rest);
+        } else if is("endsolid") || is("end") || is("color") {
+            words.line();
+        } else {
+            return Err(Fault::new(
+                word,
+                format!("{} is where `solid`, `facet` or `endsolid` should be", quoted(word)),
+            ));
+        }
+    }
+    Ok(chunk)
+}
+
+/// Reads through `endfacet`, and returns the number of vertices.
+fn parse_facet<'a>(words: &mut Words<'a>, positions: &mut Vec<[f64; 3]>) -> Result<usize, Fault<'a>> {
+    let mut size = 0;
+    // The normal is often wrong, absent or not a number, and the winding says the same.
+    let mut may_skip = "normal x y z outer loop".split(' ').count();
+    loop {
+        let word = words.word();
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        if is("vertex") {
+            positions.push(words.position()?);
+            (size, may_skip) = (size + 1, 0);
+        } else if is("endfacet") {
+            return if size < 3 {
+                Err(Fault::new(word, format!("a facet has only {size} vertices")))
+            } else {
+                Ok(size)
+            };
+        } else if word.is_empty() {
+            return Err(Fault::new(word, "it ends inside a facet"));
+        } else if may_skip > 0 {
+            may_skip -= 1;
+        } else if !is("endloop") {
+            return Err(Fault::new(word, format!("{} is where `vertex` or `endfacet` should be", quoted(word))));
+        }
+    }
+}
