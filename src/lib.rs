@@ -2,7 +2,9 @@
 
 mod bits;
 mod cap;
+mod clip;
 mod geometry;
+mod gpu;
 mod mesh;
 mod parallel;
 
@@ -15,6 +17,11 @@ pub mod scene;
 #[cfg(feature = "splat")]
 pub mod splat;
 
+pub use clip::{
+    Cap, CapSubmesh, Caps, ClipError, Clipped, Clipper, Cut, GpuMesh, HostAttribute, HostMesh, Job, Keep, Loop,
+    OpenChain, Options, Outline, Placement, RecordedJob, Report, Section,
+};
 pub use geometry::{Bounds, Camera, DepthRange, GeometryError, Lens, Plane, Region, ToMatrix, ToVector, Transform};
-pub use mesh::{Attribute, Field, Mesh, MeshError, Origin, Scalar, Semantic, Submesh, Topology};
+pub use gpu::{GpuError, adapters, choose_adapter};
+pub use mesh::{Attribute, Field, Mesh, MeshError, Origin, Pose, Scalar, Semantic, Submesh, Topology, VertexLayout};
 pub use {glam, wgpu};

@@ -20,6 +20,11 @@ impl Sides {
         (self.inside >> k & 1) as i32 - (self.outside >> k & 1) as i32
     }
 
+    /// Those of the first `count` planes that are in neither set.
+    pub fn undecided(self, count: usize) -> PlaneSet {
+        crate::bits::below(count) & !(self.inside | self.outside)
+    }
+
     /// Records a side, as [`Self::of`] gives it, for a plane that has none yet.
     pub fn set(&mut self, k: usize, side: i32) {
         self.inside |= u64::from(side > 0) << k;
@@ -27,7 +32,7 @@ impl Sides {
     }
 }
 
-/// A plane in a mesh's own space, rounded to `f32`. Mirrors `Plane` in `shaders/side.wgsl`.
+/// A plane in a mesh's own space, rounded to `f32`. As in `shaders/shared/side.wgsl`.
 ///
 /// The normal's largest component is ±1, so solving for that coordinate puts a point on the plane with no division.
 #[derive(Debug, Clone, Copy, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::{GeometryError, Plane, ToMatrix, ToVector, Transform};
@@ -7,7 +9,7 @@ use super::{GeometryError, Plane, ToMatrix, ToVector, Transform};
 /// A [`Plane`] converts into a region, and so does an array or a vector of them.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Region {
-    planes: Vec<Plane>,
+    planes: Arc<[Plane]>,
 }
 
 /// The depths that a projection matrix maps the visible volume to. Reversed Z uses the same two.
@@ -65,9 +67,8 @@ impl Region {
 
     /// What lies in both regions.
     #[must_use]
-    pub fn intersect(mut self, other: impl Into<Self>) -> Self {
-        self.planes.extend(other.into().planes);
-        self
+    pub fn intersect(self, other: impl Into<Self>) -> Self {
+        self.planes.iter().chain(other.into().planes()).copied().collect()
     }
 
     /// The region, moved by `transform`.
@@ -101,13 +102,13 @@ impl FromIterator<Plane> for Region {
 
 impl From<Plane> for Region {
     fn from(plane: Plane) -> Self {
-        Self { planes: vec![plane] }
+        [plane].into()
     }
 }
 
 impl From<Vec<Plane>> for Region {
     fn from(planes: Vec<Plane>) -> Self {
-        Self { planes }
+        Self { planes: planes.into() }
     }
 }
 

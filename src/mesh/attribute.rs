@@ -159,6 +159,10 @@ impl Attribute {
         self.values().filter(|_| self.field.width == N).map(|values| values.as_chunks().0)
     }
 
+    pub(crate) fn empty(field: Field) -> Self {
+        Self { field, words: Vec::new() }
+    }
+
     /// The bits of one row.
     pub(crate) fn row(&self, row: usize) -> &[u32] {
         &self.words[row * self.field.width..][..self.field.width]

@@ -2,8 +2,12 @@
 
 mod attribute;
 mod bake;
+mod cluster;
+mod layout;
 mod measure;
+mod origin;
 mod pieces;
+mod pose;
 mod shapes;
 mod submesh;
 mod subset;
@@ -11,7 +15,14 @@ mod subset;
 use std::ops::Range;
 
 pub use attribute::{Attribute, Field, Scalar, Semantic};
+pub(crate) use cluster::{ClusterTree, morton_order, runs};
+pub use layout::VertexLayout;
+pub(crate) use layout::{set_floats, vector_at};
+pub(crate) use measure::position_key;
+pub use origin::Origin;
+pub use pose::Pose;
 pub use submesh::{Submesh, Topology};
+pub(crate) use subset::compact_indices;
 
 use crate::Bounds;
 
@@ -32,20 +43,10 @@ pub enum MeshError {
     AttributeLength { semantic: Semantic, values: usize, count: usize, width: usize },
     #[error("attribute {semantic} must be {expected}")]
     AttributeShape { semantic: Semantic, expected: &'static str },
+    #[error("vertex {vertex} follows joint {joint}, but the pose has only {count} joints")]
+    JointOutOfRange { vertex: usize, joint: u32, count: usize },
     #[error("submeshes must cover triangles 0..{count} in order, but {found:?} follows triangle {end}")]
     SubmeshRange { found: Range<u32>, end: u32, count: usize },
-}
-
-/// Where a triangle of a clipped mesh came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Origin {
-    /// It is all or part of this triangle of the mesh as it was built, however many cuts ago.
-    Triangle(u32),
-    /// It is part of a cap.
-    Cap {
-        /// The cap's plane, as an index into the planes of the region that made it.
-        plane: u32,
-    },
 }
 
 /// An indexed triangle mesh. Triangles wind counter-clockwise seen from outside.
@@ -68,8 +69,8 @@ pub struct Mesh {
     pub(crate) attributes: Vec<Attribute>,
     pub(crate) triangle_data: Vec<Attribute>,
     pub(crate) submeshes: Vec<Submesh>,
-    /// Empty until the mesh has been cut.
-    pub(crate) origins: Vec<Origin>,
+    /// Packed; empty until the mesh has been cut.
+    pub(crate) origins: Vec<u32>,
 }
 
 impl Mesh {
@@ -85,10 +86,7 @@ impl Mesh {
         if indices.len() % 3 != 0 {
             return Err(MeshError::PartialTriangle { count: indices.len() });
         }
-        let count = positions.len().max(indices.len() / 3);
-        if count > Self::MAX_COUNT {
-            return Err(MeshError::TooLarge { count });
-        }
+        Self::check_count(positions.len().max(indices.len() / 3))?;
         check_positions(&positions)?;
         let count = positions.len();
         if let Some(at) = first_where(&indices, |&index| index >= count as u32) {
@@ -173,7 +171,11 @@ impl Mesh {
 
     /// Where a triangle came from.
     pub fn origin(&self, triangle: usize) -> Origin {
-        self.origins.get(triangle).copied().unwrap_or(Origin::Triangle(triangle as u32))
+        Origin::unpack(self.packed_origin(triangle))
+    }
+
+    pub(crate) fn packed_origin(&self, triangle: usize) -> u32 {
+        self.origins.get(triangle).copied().unwrap_or(triangle as u32)
     }
 
     /// Whether it has no triangles.
@@ -186,6 +188,10 @@ impl Mesh {
         self.bounds_of(self.triangles())
     }
 
+    pub(crate) fn check_count(count: usize) -> Result<(), MeshError> {
+        if count > Self::MAX_COUNT { Err(MeshError::TooLarge { count }) } else { Ok(()) }
+    }
+
     pub(crate) fn bounds_of(&self, triangles: &[[u32; 3]]) -> Bounds {
         Bounds::around(triangles.as_flattened().iter().map(|&vertex| self.positions[vertex as usize]))
     }
@@ -196,7 +202,7 @@ pub(crate) fn is_usable(coordinate: f32) -> bool {
     coordinate.abs() <= Mesh::MAX_COORDINATE
 }
 
-fn check_positions(positions: &[[f32; 3]]) -> Result<(), MeshError> {
+pub(crate) fn check_positions(positions: &[[f32; 3]]) -> Result<(), MeshError> {
     match first_where(positions.as_flattened(), |&coordinate| !is_usable(coordinate)) {
         Some(at) => Err(MeshError::NonFinite { vertex: at / 3 }),
         None => Ok(()),

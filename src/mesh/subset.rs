@@ -18,13 +18,20 @@ impl Mesh {
         let moved =
             |submesh: &Submesh| submesh.with_triangles(place(submesh.triangles.start)..place(submesh.triangles.end));
         Self {
-            positions: vertices.iter().map(|&vertex| self.positions[vertex as usize]).collect(),
             indices,
-            attributes: self.attributes.iter().map(|column| column.select(&vertices)).collect(),
             triangle_data: self.triangle_data.iter().map(|column| column.select(triangles)).collect(),
             submeshes: self.submeshes.iter().map(moved).collect(),
-            origins: triangles.iter().map(|&t| self.origin(t as usize)).collect(),
+            origins: triangles.iter().map(|&t| self.packed_origin(t as usize)).collect(),
+            ..self.select_vertices(&vertices, 0)
         }
+    }
+
+    /// The chosen vertices, with room for `spare` more, and nothing else.
+    pub(crate) fn select_vertices(&self, vertices: &[u32], spare: usize) -> Self {
+        let mut positions = Vec::with_capacity(vertices.len() + spare);
+        positions.extend(vertices.iter().map(|&vertex| self.positions[vertex as usize]));
+        let attributes = self.attributes.iter().map(|column| column.select(vertices)).collect();
+        Self { positions, attributes, ..Self::default() }
     }
 }
 

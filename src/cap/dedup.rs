@@ -1,0 +1,188 @@
+//! Gives each vertex of the rim one number, and each place one point.
+//!
+//! A cut is identified by the ends of its edge, never by its own position, which the GPU and the CPU round
+//! differently. A *vertex* is identified by the ends' indices and a *point* by their bits, so the two vertices at
+//! a UV seam share a point, and an unwelded mesh needs no welding.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt};
+use glam::{DVec3, Vec3};
+
+use crate::bits;
+use crate::geometry::{LocalPlane, PlaneSet, Sides};
+use crate::mesh::position_key;
+
+/// A corner of a triangle of the source, as the GPU classified it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Corner {
+    pub index: u32,
+    pub position: Vec3,
+    pub sides: Sides,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Point {
+    pub position: Vec3,
+    /// For a cut, how far it lies along its edge.
+    share: f32,
+    pub sides: Sides,
+}
+
+/// How to make a vertex's attributes.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Recipe {
+    /// The source's vertex `index`, first seen as this corner, counting three for each triangle added.
+    Source { index: u32, corner: u32 },
+    /// A blend of two earlier vertices.
+    Between { ends: [u32; 2], share: f32 },
+}
+
+pub(crate) struct Vertices {
+    pub(super) planes: Vec<LocalPlane>,
+    pub(super) points: Vec<Point>,
+    point_of: Vec<u32>,
+    pub recipes: Vec<Recipe>,
+    source_vertices: HashMap<u64, u32>,
+    source_points: HashMap<([u32; 3], u32), u32>,
+    // No plane in these keys: an edge is only ever cut by the first plane that it crosses.
+    cut_vertices: HashMap<u64, u32>,
+    cut_points: HashMap<u64, u32>,
+}
+
+pub(super) fn pair(a: u32, b: u32) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
+}
+
+impl Vertices {
+    pub(super) fn new(planes: Vec<LocalPlane>, triangles: usize) -> Self {
+        Self {
+            planes,
+            points: Vec::with_capacity(2 * triangles + 16),
+            point_of: Vec::with_capacity(2 * triangles + 16),
+            recipes: Vec::with_capacity(2 * triangles + 16),
+            source_vertices: HashMap::with_capacity(triangles + 8),
+            source_points: HashMap::with_capacity(triangles + 8),
+            cut_vertices: HashMap::with_capacity(triangles + 8),
+            cut_points: HashMap::with_capacity(triangles + 8),
+        }
+    }
+
+    pub(super) fn point(&self, vertex: u32) -> u32 {
+        self.point_of[vertex as usize]
+    }
+
+    pub fn position(&self, vertex: u32) -> Vec3 {
+        self.points[self.point(vertex) as usize].position
+    }
+
+    pub(super) fn sides(&self, vertex: u32) -> Sides {
+        self.points[self.point(vertex) as usize].sides
+    }
+
+    /// The vertex for a corner. Different bodies share no vertex and no point, which keeps their caps apart.
+    pub(super) fn source(&mut self, corner: &Corner, number: u32, body: u32) -> u32 {
+        let slot = match self.source_vertices.entry(pair(corner.index, body)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(slot) => slot,
+        };
+        slot.insert(self.recipes.len() as u32);
+        let point = *self.source_points.entry((position_key(corner.position.into()), body)).or_insert_with(|| {
+            self.points.push(Point { position: corner.position, share: 0.0, sides: corner.sides });
+            self.points.len() as u32 - 1
+        });
+        self.push(point, Recipe::Source { index: corner.index, corner: number })
+    }
+
+    /// Where plane `k` crosses the edge from a vertex inside it to one outside. `found` is the GPU's position and
+    /// share, if it has cut this edge.
+    pub(super) fn cut(&mut self, inside: u32, outside: u32, k: usize, found: Option<(Vec3, f32)>) -> u32 {
+        match self.cut_vertices.entry(pair(inside, outside)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(slot) => slot.insert(self.recipes.len() as u32),
+        };
+        let ends = [self.point(inside), self.point(outside)];
+        let point = *self.cut_points.entry(pair(ends[0], ends[1])).or_insert_with(|| {
+            let [a, b] = ends.map(|end| self.points[end as usize]);
+            self.points.push(cut_point(&self.planes, &a, &b, k, found));
+            self.points.len() as u32 - 1
+        });
+        self.push(point, Recipe::Between { ends: [inside, outside], share: self.points[point as usize].share })
+    }
+
+    /// A vertex of its own, for a place where a face crosses itself.
+    pub(super) fn between(&mut self, ends: [u32; 2], share: f64) -> u32 {
+        let [a, b] = ends.map(|end| self.points[self.point(end) as usize]);
+        let on = bits::below(self.planes.len()) & !(a.sides.inside | b.sides.inside);
+        let position = settle(&self.planes, a.position.as_dvec3().lerp(b.position.as_dvec3(), share), on);
+        self.points.push(Point { position, share: share as f32, sides: a.sides });
+        self.push(self.points.len() as u32 - 1, Recipe::Between { ends, share: share as f32 })
+    }
+
+    /// The ends of what the region keeps of an edge, which may be one vertex twice. Depends on the edge alone, so
+    /// the triangles on either side of it agree.
+    pub(super) fn kept_of_edge(&mut self, mut a: u32, mut b: u32) -> Option<[u32; 2]> {
+        loop {
+            let (from, to) = (self.sides(a), self.sides(b));
+            let Some(k) = bits::ones(from.outside | to.outside).next() else { return Some([a, b]) };
+            match (from.of(k), to.of(k)) {
+                (1, _) => b = self.cut(a, b, k, None),
+                (_, 1) => a = self.cut(b, a, k, None),
+                (0, _) => b = a,
+                (_, 0) => a = b,
+                _ => return None,
+            }
+        }
+    }
+
+    fn push(&mut self, point: u32, recipe: Recipe) -> u32 {
+        self.point_of.push(point);
+        self.recipes.push(recipe);
+        self.recipes.len() as u32 - 1
+    }
+}
+
+fn cut_point(planes: &[LocalPlane], a: &Point, b: &Point, k: usize, found: Option<(Vec3, f32)>) -> Point {
+    let (inside, outside) = (a.sides.inside | b.sides.inside, a.sides.outside | b.sides.outside);
+    let (position, share) = found.unwrap_or_else(|| {
+        let (from, to) = (a.position.as_dvec3(), b.position.as_dvec3());
+        let (above, below) = (planes[k].height(from), planes[k].height(to));
+        // An inherited side can disagree with a position by a rounding.
+        let share = if above > below { (above / (above - below)).clamp(0.0, 1.0) } else { 0.5 };
+        let on = bits::below(planes.len()) & !(inside | outside) | 1 << k;
+        (settle(planes, from.lerp(to, share), on), share as f32)
+    });
+    // A side is inherited unless the two ends disagree; only then is it measured.
+    let disputed = inside & outside;
+    let mut sides = Sides { inside: inside & !disputed, outside: outside & !disputed };
+    for j in bits::ones(disputed & !(1 << k)) {
+        sides.set(j, planes[j].side(position));
+    }
+    Point { position, share, sides }
+}
+
+/// Moves a point by a rounding, onto all the planes `on`, so that a later cut finds it there.
+fn settle(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> Vec3 {
+    let mut fixed = [DVec3::ZERO; 3];
+    let mut count = 0;
+    for plane in bits::ones(on).map(|k| planes[k]) {
+        let normal = plane.normal.as_dvec3();
+        let free = fixed[..count].iter().fold(normal, |free, axis| free - *axis * axis.dot(free));
+        // Reaching a plane that is nearly parallel to an earlier one would move the point far.
+        if count < 3 && free.length_squared() > 1e-2 {
+            point -= free * (plane.height(point) / free.length_squared());
+            fixed[count] = free.normalize();
+            count += 1;
+        }
+    }
+    // Where all of a plane's terms are near zero, such as z = 0, only the exact solution is on it.
+    let mut point = point.as_vec3();
+    for plane in bits::ones(on).map(|k| planes[k]) {
+        if plane.side(point) != 0 {
+            let axis = plane.axis();
+            point[axis] = 0.0;
+            point[axis] = 0.0 - plane.normal[axis] * plane.height(point.as_dvec3()) as f32;
+        }
+    }
+    point
+}

@@ -1,0 +1,141 @@
+//! A flat face, and the one routine that cuts it by a plane.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::dedup::Vertices;
+use crate::geometry::{PlaneSet, Sides};
+
+/// Directed edges that leave each vertex as often as they reach it.
+pub(super) struct Face {
+    pub edges: Vec<[u32; 2]>,
+    pub kind: Kind,
+    /// The triangle that it is, or one on its rim.
+    pub owner: u32,
+    /// The planes that have all of it strictly inside, and so can pass it by.
+    pub clear: PlaneSet,
+    /// Whether any plane has taken something from it.
+    pub is_cut: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    Triangle { corners: [u32; 3] },
+    Cap { plane: usize, loops: usize },
+}
+
+impl Face {
+    pub fn new(edges: Vec<[u32; 2]>, kind: Kind, owner: u32, vertices: &Vertices) -> Self {
+        let clear = edges.iter().fold(PlaneSet::MAX, |clear, &[a, _]| clear & vertices.sides(a).inside);
+        Self { edges, kind, owner, clear, is_cut: false }
+    }
+
+    /// The sides that at least one vertex is on.
+    pub fn reach(&self, vertices: &Vertices) -> Sides {
+        self.edges.iter().map(|&[a, _]| vertices.sides(a)).fold(Sides::default(), |all, one| Sides {
+            inside: all.inside | one.inside,
+            outside: all.outside | one.outside,
+        })
+    }
+
+    pub fn remove(&mut self) {
+        (self.edges, self.clear, self.is_cut) = (Vec::new(), PlaneSet::MAX, true);
+    }
+
+    /// Keeps the part inside plane `k`, closed along the line where the two meet.
+    pub fn cut(&mut self, k: usize, vertices: &mut Vertices) {
+        // An edge that lies in the plane normally lies on that line, which is drawn afresh. But a face that is
+        // nearly parallel to the plane is on it over a wide strip, whose edges must stay where they are.
+        let redraws_line = match self.kind {
+            Kind::Triangle { .. } => false,
+            Kind::Cap { plane, .. } => vertices.planes[plane].normal.cross(vertices.planes[k].normal).length() > 0.02,
+        };
+        // For each vertex on the line, the kept edges that arrive less those that leave.
+        let mut line: Vec<(u32, i32)> = Vec::new();
+        self.edges.retain_mut(|edge| {
+            let [a, b] = *edge;
+            let (from, to) = (vertices.sides(a).of(k), vertices.sides(b).of(k));
+            match (from, to) {
+                (1, 1) => return true,
+                (1, -1) => edge[1] = vertices.cut(a, b, k, None),
+                (-1, 1) => edge[0] = vertices.cut(b, a, k, None),
+                _ => {}
+            }
+            let is_kept = from == 1 || to == 1 || (from == 0 && to == 0 && !redraws_line);
+            let on_line = [(edge[0], from, -1), (edge[1], to, 1)].into_iter();
+            let on_line = on_line.filter(|&(_, side, _)| side == 0 || (side < 0 && is_kept));
+            line.extend(on_line.map(|(vertex, _, arrives)| (vertex, if is_kept { arrives } else { 0 })));
+            is_kept
+        });
+        line.sort_unstable();
+        line.dedup_by(|later, earlier| {
+            let is_same = later.0 == earlier.0;
+            earlier.1 += if is_same { later.1 } else { 0 };
+            is_same
+        });
+        line.retain(|&(_, excess)| redraws_line || excess != 0);
+
+        let extent = crate::Bounds::around(line.iter().map(|&(vertex, _)| vertices.position(vertex))).size();
+        let along = |vertex: u32| vertices.position(vertex)[extent.max_position()];
+        line.sort_by(|a, b| along(a.0).total_cmp(&along(b.0)));
+        let mut flow = 0;
+        for step in line.windows(2) {
+            flow += step[0].1;
+            let edge = if flow > 0 { [step[0].0, step[1].0] } else { [step[1].0, step[0].0] };
+            self.edges.extend(std::iter::repeat_n(edge, flow.unsigned_abs() as usize));
+        }
+        if !redraws_line {
+            cancel_opposites(&mut self.edges);
+        }
+        *self = Self { is_cut: true, ..Self::new(std::mem::take(&mut self.edges), self.kind, self.owner, vertices) };
+    }
+}
+
+/// The edges around a polygon.
+pub(super) fn outline(corners: &[u32]) -> impl Iterator<Item = [u32; 2]> {
+    corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(a, b)| a != b).map(|(&a, &b)| [a, b])
+}
+
+/// Removes each edge that has a reverse, together with it.
+pub(super) fn cancel_opposites(edges: &mut Vec<[u32; 2]>) {
+    edges.sort_unstable_by_key(|&[a, b]| (a.min(b), a.max(b), a));
+    let mut kept: usize = 0;
+    for i in 0..edges.len() {
+        let [a, b] = edges[i];
+        if kept > 0 && edges[kept - 1] == [b, a] {
+            kept -= 1;
+        } else {
+            edges[kept] = [a, b];
+            kept += 1;
+        }
+    }
+    edges.truncate(kept);
+}
+
+/// Twice the area that `edges` enclose, as a vector along their normal.
+pub(super) fn area_vector(edges: &[[u32; 2]], vertices: &Vertices) -> DVec3 {
+    let Some(&[first, _]) = edges.first() else { return DVec3::ZERO };
+    let from_first = |vertex| vertices.position(vertex).as_dvec3() - vertices.position(first).as_dvec3();
+    edges.iter().map(|&[a, b]| from_first(a).cross(from_first(b))).sum()
+}
+
+/// Flattens by dropping the coordinate along which a normal points most. That rounds nothing, and what winds
+/// counter-clockwise about the normal still does.
+#[derive(Clone, Copy)]
+pub(super) struct Projection([usize; 2]);
+
+impl Projection {
+    pub fn along(normal: DVec3) -> Self {
+        let axis = normal.abs().max_position();
+        let (u, v) = ((axis + 1) % 3, (axis + 2) % 3);
+        Self(if normal[axis] >= 0.0 { [u, v] } else { [v, u] })
+    }
+
+    /// For the cap in plane `k`, which faces out of the region.
+    pub fn of_cap(k: usize, vertices: &Vertices) -> Self {
+        Self::along(-vertices.planes[k].normal.as_dvec3())
+    }
+
+    pub fn apply(self, position: Vec3) -> DVec2 {
+        self.0.map(|axis| f64::from(position[axis])).into()
+    }
+}

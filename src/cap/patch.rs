@@ -1,0 +1,199 @@
+//! Fills the faces that are left once every plane has had its turn.
+
+use glam::DVec3;
+
+use super::close::Loop;
+use super::dedup::Vertices;
+use super::face::{Face, Kind, Projection, area_vector, cancel_opposites, outline};
+use super::nest::nest;
+use super::rim::{Owner, Rim};
+use super::stitch::{Edge, Stitcher};
+use super::{INSIDE, OUTSIDE, fill};
+use crate::parallel;
+
+/// Everything that the CPU stage adds to a cut. Its triangles index `vertices`.
+pub(crate) struct Patch {
+    pub vertices: Vertices,
+    /// The triangles that were added, in order.
+    pub owners: Vec<Owner>,
+    /// For each wanted part, what it gets of those triangles.
+    pub pieces: [Vec<Piece>; 2],
+    /// For each part, wanted or not, whether it gets anything of them.
+    pub is_occupied: [bool; 2],
+    pub caps: Vec<CapFace>,
+    pub outlines: Vec<Outline>,
+    pub loops: usize,
+    pub open_chains: Vec<OpenChain>,
+}
+
+pub(crate) struct Piece {
+    pub corners: [u32; 3],
+    pub owner: u32,
+}
+
+/// One outline and its holes, filled, and wound for the inside part.
+pub(crate) struct CapFace {
+    pub plane: usize,
+    pub owner: u32,
+    /// Twice its area, along its normal.
+    pub area: DVec3,
+    pub vertices: Vec<u32>,
+    /// Indices into this cap's own `vertices`.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// The loops of one face: its outline, then its holes.
+pub(crate) struct Outline {
+    pub plane: usize,
+    pub owner: u32,
+    pub loops: Vec<Vec<u32>>,
+}
+
+pub(crate) struct OpenChain {
+    pub plane: usize,
+    pub owner: u32,
+    pub vertices: Vec<u32>,
+    pub gap: Option<f64>,
+}
+
+impl Patch {
+    pub(super) fn new(vertices: Vertices) -> Self {
+        let (owners, pieces, is_occupied, caps, outlines, loops, open_chains) = Default::default();
+        Self { vertices, owners, pieces, is_occupied, caps, outlines, loops, open_chains }
+    }
+}
+
+/// A face in its own numbering of vertices, ready to be filled.
+struct Flat {
+    vertices: Vec<u32>,
+    edges: Vec<[u32; 2]>,
+    projection: Projection,
+    owner: u32,
+    target: Target,
+}
+
+enum Target {
+    Part(usize),
+    Cap { plane: usize, area: DVec3 },
+}
+
+impl Rim<'_> {
+    pub fn fill(mut self) -> Patch {
+        let mut flats = Vec::new();
+        let (mut stitcher, mut numbers) = (Stitcher::default(), Vec::new());
+        for face in std::mem::take(&mut self.faces) {
+            let owner = face.owner;
+            let faces = match face.kind {
+                Kind::Triangle { corners } => self.split_triangle(face, corners),
+                Kind::Cap { plane, loops } => self.finish_cap(face, plane, loops, &mut stitcher).into_iter().collect(),
+            };
+            numbers.resize(self.patch.vertices.recipes.len(), u32::MAX);
+            for (mut edges, projection, target) in faces {
+                let vertices = renumber(&mut edges, &mut numbers);
+                flats.push(Flat { vertices, edges, projection, owner, target });
+            }
+        }
+
+        let sizes = flats.iter().map(|flat| flat.edges.len());
+        let is_large = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0) > 2000;
+        let filled = parallel::map_if(is_large, &flats, |flat| {
+            let place = |&vertex: &u32| flat.projection.apply(self.patch.vertices.position(vertex)).into();
+            fill(&mut flat.vertices.iter().map(place).collect(), &flat.edges)
+        });
+        for (Flat { mut vertices, owner, target, .. }, filled) in flats.into_iter().zip(filled) {
+            for (ends, share) in filled.crossings {
+                vertices.push(self.patch.vertices.between(ends.map(|end| vertices[end as usize]), share));
+            }
+            match target {
+                Target::Cap { plane, area } => {
+                    self.patch.caps.push(CapFace { plane, owner, area, vertices, triangles: filled.triangles });
+                }
+                Target::Part(part) => {
+                    for triangle in filled.triangles {
+                        self.emit(part, triangle.map(|corner| vertices[corner as usize]), owner);
+                    }
+                }
+            }
+        }
+        self.patch
+    }
+
+    /// The outside of a triangle is its outline less its inside. Returns those of the two that need filling.
+    fn split_triangle(&mut self, inside: Face, corners: [u32; 3]) -> Vec<(Vec<[u32; 2]>, Projection, Target)> {
+        let vertices = &mut self.patch.vertices;
+        let is_clear = corners.iter().all(|&corner| vertices.sides(corner).outside == 0);
+        if !inside.is_cut && is_clear {
+            self.emit(INSIDE, corners, inside.owner);
+            return Vec::new();
+        }
+        let mut around = Vec::with_capacity(9);
+        for (i, &corner) in corners.iter().enumerate() {
+            around.push(corner);
+            around.extend(vertices.kept_of_edge(corner, corners[(i + 1) % 3]).into_iter().flatten());
+        }
+        if inside.edges.is_empty() && around.iter().all(|vertex| corners.contains(vertex)) {
+            self.emit(OUTSIDE, corners, inside.owner);
+            return Vec::new();
+        }
+        let mut outside: Vec<_> = outline(&around).chain(inside.edges.iter().map(|&[a, b]| [b, a])).collect();
+        cancel_opposites(&mut outside);
+
+        let [a, b, c] = corners.map(|corner| vertices.position(corner).as_dvec3());
+        let normal = (b - a).cross(c - a);
+        let flattest = DVec3::AXES[(a.max(b).max(c) - a.min(b).min(c)).min_position()];
+        let projection = Projection::along(if normal == DVec3::ZERO { flattest } else { normal });
+        let mut faces = Vec::new();
+        for (part, edges) in
+            [(INSIDE, inside.edges), (OUTSIDE, outside)].into_iter().filter(|(_, edges)| !edges.is_empty())
+        {
+            self.patch.is_occupied[part] = true;
+            faces.extend(self.setup.wanted[part].then_some((edges, projection, Target::Part(part))));
+        }
+        faces
+    }
+
+    /// Counts a cap's loops, and lists them if that was asked for. Returns the cap if it needs filling.
+    fn finish_cap(
+        &mut self,
+        face: Face,
+        plane: usize,
+        loops: usize,
+        stitcher: &mut Stitcher,
+    ) -> Option<(Vec<[u32; 2]>, Projection, Target)> {
+        let (owner, vertices) = (face.owner, &self.patch.vertices);
+        let projection = Projection::of_cap(plane, vertices);
+        if face.is_cut || self.setup.lists_outlines {
+            let edges: Vec<Edge> =
+                face.edges.iter().map(|&[from, to]| Edge { from, to, owner, is_border: false }).collect();
+            let (chains, _) = stitcher.stitch(&edges, vertices, |_| 0);
+            self.patch.loops += chains.len();
+            if self.setup.lists_outlines {
+                let mut loops: Vec<Loop> = chains.iter().map(|chain| Loop::new(chain, false, vertices)).collect();
+                for group in nest(&loops, &vec![0; loops.len()], projection, vertices) {
+                    let loops = group.iter().map(|&i| std::mem::take(&mut loops[i].vertices)).collect();
+                    self.patch.outlines.push(Outline { plane, owner, loops });
+                }
+            }
+        } else {
+            self.patch.loops += loops;
+        }
+        let needs_filling = self.setup.fills_caps && !face.edges.is_empty();
+        let area = needs_filling.then(|| area_vector(&face.edges, vertices))?;
+        Some((face.edges, projection, Target::Cap { plane, area }))
+    }
+}
+
+/// Numbers the vertices of `edges` from 0, and returns their old numbers. `numbers` is all `u32::MAX` before and after.
+fn renumber(edges: &mut [[u32; 2]], numbers: &mut [u32]) -> Vec<u32> {
+    let mut vertices = Vec::with_capacity(edges.len());
+    for vertex in edges.as_flattened_mut() {
+        let number = &mut numbers[*vertex as usize];
+        if *number == u32::MAX {
+            *number = vertices.len() as u32;
+            vertices.push(*vertex);
+        }
+        *vertex = *number;
+    }
+    vertices.iter().for_each(|&vertex| numbers[vertex as usize] = u32::MAX);
+    vertices
+}

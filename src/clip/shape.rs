@@ -1,0 +1,65 @@
+//! What a cut needs to know of a mesh besides its vertices and indices.
+
+use foldhash::HashMap;
+
+use crate::cap::Shell;
+use crate::mesh::ClusterTree;
+use crate::{Bounds, Mesh, Submesh};
+
+/// Triangles in a cluster, and in the group that one thread takes: one for each bit of a mask.
+pub(super) const GROUP: usize = 32;
+
+#[derive(Debug, Clone)]
+pub(super) struct Shape {
+    pub submeshes: Vec<Submesh>,
+    /// One for each submesh.
+    pub shells: Vec<Shell>,
+    /// One for each submesh; none at all if the positions are known only to the GPU.
+    pub trees: Vec<ClusterTree>,
+    /// Holds every triangle, but may be loose.
+    pub bounds: Option<Bounds>,
+}
+
+impl Shape {
+    /// `triangles` are the mesh's own, in any order within each submesh.
+    pub fn new(mesh: &Mesh, triangles: &[[u32; 3]]) -> Self {
+        let tree =
+            |submesh: &Submesh| ClusterTree::new(submesh.triangles(), GROUP, |leaf| mesh.bounds_of(&triangles[leaf]));
+        let trees: Vec<ClusterTree> = mesh.submeshes().iter().map(tree).collect();
+        let mut shape = Self::unbounded(mesh.submeshes().to_vec());
+
+        let mut objects = vec![(Bounds::EMPTY, 0_u64); shape.object_count()];
+        let has_several = objects.len() > 1;
+        for ((submesh, shell), tree) in shape.submeshes.iter().zip(&shape.shells).zip(&trees) {
+            let (bounds, border) = &mut objects[shell.object as usize];
+            *bounds = bounds.union(tree.bounds());
+            *border = border.wrapping_add(if has_several { mesh.border_checksum(submesh) } else { 0 });
+        }
+        for shell in &mut shape.shells {
+            let (bounds, border) = objects[shell.object as usize];
+            shell.diagonal = Some(bounds.diagonal());
+            shell.body = if border == 0 { shell.object + 1 } else { 0 };
+        }
+        let bounds = objects.into_iter().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(bounds));
+        Self { trees, bounds: Some(bounds), ..shape }
+    }
+
+    /// For a mesh of which nothing is known but its submeshes.
+    pub fn unbounded(submeshes: Vec<Submesh>) -> Self {
+        let mut numbers: HashMap<u32, u32> = HashMap::default();
+        let shell = |submesh: &Submesh| {
+            let next = numbers.len() as u32;
+            let object = *numbers.entry(submesh.object).or_insert(next);
+            Shell { object, body: 0, diagonal: None, topology: submesh.topology, capped: submesh.capped }
+        };
+        Self { shells: submeshes.iter().map(shell).collect(), submeshes, trees: Vec::new(), bounds: None }
+    }
+
+    pub fn object_count(&self) -> usize {
+        self.shells.iter().map(|shell| shell.object as usize + 1).max().unwrap_or(0)
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.submeshes.last().map_or(0, |submesh| submesh.triangles().end)
+    }
+}
