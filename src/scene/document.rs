@@ -1,5 +1,7 @@
 //! What a glTF file holds beyond the things that a scene models.
 
+#![cfg_attr(not(feature = "io"), allow(dead_code, reason = "only files fill a document"))]
+
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -11,7 +13,6 @@ pub type Properties = serde_json::Map<String, Value>;
 ///
 /// It holds no vertex of any mesh, so what a cut removes cannot reach a file through it.
 #[derive(Debug, Clone, Default)]
-#[cfg_attr(not(feature = "io"), allow(dead_code))]
 pub struct Document {
     /// The top level, less the arrays that the scene holds itself and those that describe buffers.
     pub(crate) json: Properties,
@@ -23,7 +24,6 @@ pub struct Document {
 
 /// An accessor or a buffer view with its own copy of its bytes, uncompressed.
 #[derive(Debug, Clone)]
-#[cfg_attr(not(feature = "io"), allow(dead_code))]
 pub(crate) struct Stored {
     pub json: Properties,
     pub bytes: Arc<[u8]>,
@@ -33,6 +33,12 @@ impl Document {
     /// The top level of the file, less its nodes, meshes, materials, skins, accessors and buffers.
     pub fn json(&self) -> &Properties {
         &self.json
+    }
+
+    /// Drops all but these properties of the top level, none of which may refer to an accessor or a view.
+    pub(super) fn keep_only(&mut self, keys: &[&str]) {
+        self.json.retain(|key, _| keys.contains(&key.as_str()));
+        (self.accessors, self.views) = Default::default();
     }
 }
 
@@ -79,4 +85,46 @@ pub(crate) fn for_each_texture(material: &mut Properties, visit: &mut impl FnMut
             _ => {}
         }
     }
+}
+
+/// Sets a property, or removes it for `None`.
+pub(crate) fn set(json: &mut Properties, key: &str, value: Option<impl Into<Value>>) {
+    match value {
+        Some(value) => json.insert(key.into(), value.into()),
+        None => json.shift_remove(key),
+    };
+}
+
+/// Sets an array, or removes it if it is empty, which glTF forbids.
+pub(crate) fn set_array(json: &mut Properties, key: &str, items: Vec<impl Into<Value>>) {
+    set(json, key, Some(items).filter(|items| !items.is_empty()));
+}
+
+pub(crate) fn set_name(json: &mut Properties, name: &str) {
+    set(json, "name", Some(name).filter(|name| !name.is_empty()));
+}
+
+/// Sets one of an object's extensions, or removes it for `None`.
+pub(crate) fn set_extension(json: &mut Properties, name: &str, value: Option<Value>) {
+    let extensions = object_mut(json, "extensions");
+    set(extensions, name, value);
+    if extensions.is_empty() {
+        json.shift_remove("extensions");
+    }
+}
+
+/// An object with these properties.
+pub(crate) fn object<const N: usize>(properties: [(&str, Value); N]) -> Properties {
+    properties.into_iter().map(|(key, value)| (key.into(), value)).collect()
+}
+
+/// Renumbers the images of a texture, its extensions' included. One that `number` has none for is left out.
+pub(crate) fn for_each_source(texture: &mut Value, mut number: impl FnMut(usize) -> Option<usize>) {
+    let mut renumber = |owner: &mut Value| {
+        if let Some((image, owner)) = index(&owner["source"]).zip(owner.as_object_mut()) {
+            set(owner, "source", number(image));
+        }
+    };
+    renumber(texture);
+    texture.get_mut("extensions").and_then(Value::as_object_mut).into_iter().flatten().for_each(|(_, it)| renumber(it));
 }

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use glam::{DMat4, DVec3};
 
-use super::{Scene, SceneError};
-use crate::{Mesh, ToVector, parallel};
+use super::{Node, Scene, SceneError};
+use crate::{Mesh, Pose, Semantic, ToVector, Transform, parallel};
 
 /// One drawing of one mesh.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,6 +19,8 @@ pub struct Instance {
     pub mesh: usize,
     /// From the space of [`Scene::posed_mesh`] to the world. It may be a mirror, or singular.
     pub matrix: DMat4,
+    /// How its mesh is skinned and morphed before that, if it is.
+    pub pose: Option<Pose>,
 }
 
 /// An axis-aligned box in double precision.
@@ -72,7 +74,8 @@ impl Scene {
         let mut instances = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             let Some(mesh) = node.mesh else { continue };
-            let instance = Instance { node: index, copy: None, mesh, matrix: world[index] };
+            let (matrix, pose) = self.stance(index, &self.meshes[mesh].mesh, &world);
+            let instance = Instance { node: index, copy: None, mesh, matrix, pose };
             for (copy, place) in node.copies.iter().enumerate() {
                 let matrix = instance.matrix * place.matrix();
                 instances.push(Instance { copy: Some(copy), matrix, ..instance.clone() });
@@ -87,7 +90,28 @@ impl Scene {
 
     /// The mesh of one of this scene's instances, in its default pose. It is borrowed unless skinned or morphed.
     pub fn posed_mesh(&self, instance: &Instance) -> Result<Cow<'_, Mesh>, SceneError> {
-        Ok(Cow::Borrowed(&self.meshes[instance.mesh].mesh))
+        let mesh = &self.meshes[instance.mesh].mesh;
+        Ok(instance.pose.as_ref().map_or(Ok(Cow::Borrowed(&**mesh)), |pose| mesh.posed(pose).map(Cow::Owned))?)
+    }
+
+    /// The matrix and the pose of what a node draws.
+    fn stance(&self, node: usize, mesh: &Mesh, world: &[DMat4]) -> (DMat4, Option<Pose>) {
+        let Node { skin, morph_weights, .. } = &self.nodes[node];
+        let Some(skin) = skin.filter(|_| mesh.attribute(&Semantic::Joints(0)).is_some()).map(|skin| &self.skins[skin])
+        else {
+            let is_morphed = morph_weights.iter().any(|&weight| weight != 0.0);
+            return (
+                world[node],
+                is_morphed.then(|| Pose { joints: Vec::new(), morph_weights: morph_weights.clone() }),
+            );
+        };
+        let bind = |joint| skin.inverse_binds.get(joint).map_or(DMat4::IDENTITY, glam::Mat4::as_dmat4);
+        let joints: Vec<_> = skin.joints.iter().enumerate().map(|(joint, &node)| world[node] * bind(joint)).collect();
+        // The joints alone place a skinned mesh. Measured from the first, they fit in `f32` however far out it stands.
+        let frame = joints.iter().find_map(|joint| Transform::new(*joint).ok()).unwrap_or_default();
+        let back = frame.inverse().matrix();
+        let joints = joints.iter().map(|joint| (back * *joint).as_mat4()).collect();
+        (frame.matrix(), Some(Pose { joints, morph_weights: morph_weights.clone() }))
     }
 
     /// The tightest box around all that is drawn, or `None` if nothing is.

@@ -11,11 +11,17 @@ pub(crate) fn object_count(mesh: &Mesh) -> u32 {
     mesh.submeshes().iter().map(|submesh| submesh.object.saturating_add(1)).max().unwrap_or(0)
 }
 
+/// The colour of each triangle, if it has them.
+pub(crate) fn face_colors(mesh: &Mesh) -> Option<&Attribute> {
+    let is_color = |it: &&Attribute| it.field.semantic == Semantic::Color && it.field.check().is_ok();
+    mesh.triangle_data.iter().find(is_color)
+}
+
 /// The vertices, triangles, submeshes and objects of `parts`, one part after another, with every column that any
-/// of them has.
+/// of them has. Each triangle keeps the origin that it has in its part.
 pub(crate) fn join(mut parts: Vec<Cow<'_, Mesh>>) -> Result<Mesh, MeshError> {
     if parts.len() == 1 {
-        return Ok(parts.remove(0).into_owned().without_origins());
+        return Ok(parts.remove(0).into_owned());
     }
     let vertices: usize = parts.iter().map(|part| part.positions.len()).sum();
     let triangles: usize = parts.iter().map(|part| part.triangles().len()).sum();
@@ -29,11 +35,15 @@ pub(crate) fn join(mut parts: Vec<Cow<'_, Mesh>>) -> Result<Mesh, MeshError> {
         triangle_data: empty_columns(parts.iter().flat_map(|part| &part.triangle_data), triangles),
         ..Mesh::default()
     };
+    let any_cut = parts.iter().any(|part| !part.origins.is_empty());
     let mut first_object = 0_u32;
     for part in parts {
         let (first_vertex, first_triangle) = (whole.positions.len() as u32, whole.triangles().len() as u32);
         whole.positions.extend_from_slice(&part.positions);
         whole.indices.extend(part.indices.iter().map(|index| index + first_vertex));
+        if any_cut {
+            whole.origins.extend((0..part.triangles().len()).map(|triangle| part.packed_origin(triangle)));
+        }
         for column in &mut whole.attributes {
             match part.attribute(&column.field.semantic) {
                 None if column.field.semantic == Semantic::Normal => column.words.extend(smooth_normals(&part)),
@@ -53,6 +63,26 @@ pub(crate) fn join(mut parts: Vec<Cow<'_, Mesh>>) -> Result<Mesh, MeshError> {
         first_object = first_object.saturating_add(object_count(&part));
     }
     Ok(whole)
+}
+
+/// Moves the triangles of each submesh to the end of the one that `homes` gives for it, which is itself or an
+/// earlier one that stays. Those that were moved are gone, and later ones close up.
+pub(super) fn merge_submeshes(mesh: &mut Mesh, homes: &[usize]) {
+    let mut order: Vec<usize> = (0..homes.len()).collect();
+    order.sort_by_key(|&submesh| homes[submesh]);
+    let old = std::mem::take(&mut mesh.submeshes);
+    if !order.is_sorted() {
+        let moved: Vec<u32> = order.iter().flat_map(|&submesh| old[submesh].triangles.clone()).collect();
+        mesh.origins = moved.iter().map(|&triangle| mesh.packed_origin(triangle as usize)).collect();
+        mesh.indices = moved.iter().flat_map(|&triangle| mesh.triangles()[triangle as usize]).collect();
+        mesh.triangle_data.iter_mut().for_each(|column| *column = column.select(&moved));
+    }
+    let mut end = 0;
+    for group in order.chunk_by(|&a, &b| homes[a] == homes[b]) {
+        let start = end;
+        end += group.iter().map(|&submesh| old[submesh].triangles.len() as u32).sum::<u32>();
+        mesh.submeshes.push(old[group[0]].with_triangles(start..end));
+    }
 }
 
 /// One column for each semantic: as wide as its widest, and of floats unless all agree on a type.

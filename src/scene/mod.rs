@@ -3,21 +3,37 @@
 //! Items refer to each other by index, and so does whatever a glTF file brought along. Nothing here removes or
 //! reorders an item: an edit changes one in place or appends a new one.
 
+mod cap_look;
+mod capture;
+mod clip;
+mod cutter;
 pub(crate) mod document;
+mod edit;
 mod flatten;
+mod import;
 mod instance;
 pub(crate) mod join;
 mod material;
+mod neighbours;
 mod node;
+mod photo;
+mod resident;
+mod rim;
+mod selection;
 
 use std::sync::Arc;
 
+pub use cap_look::{CapLook, SceneCaps};
+pub use capture::{CaptureOptions, PlaceOptions, Placed};
+pub use clip::{ClipOptions, ClippedScene, SceneCap, SceneReport};
 pub use document::{Document, Properties};
 pub use instance::{Instance, WorldBounds};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap, linear_to_srgb, srgb_to_linear};
 pub use node::{Node, NodeCopy, Skin};
+pub use photo::Photo;
+pub use resident::ResidentScene;
 
-use crate::{GeometryError, Mesh, MeshError, Transform};
+use crate::{ClipError, GeometryError, Mesh, MeshError, Transform};
 
 /// A scene that cannot be used as asked.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +46,16 @@ pub enum SceneError {
     Dangling { owner: &'static str, index: usize, kind: &'static str, target: usize, count: usize },
     #[error("node {node} is placed by a matrix with a NaN or infinite number; repair its transform")]
     NonFinite { node: usize },
+    #[error("there is no {kind} called {name:?}; {choices}")]
+    UnknownName { kind: &'static str, name: String, choices: String },
+    #[error("it is not a photo; make one with capture, and keep it as glTF or GLB with its extras")]
+    NotPhoto,
+    #[error("the photo has format version {version}, and the newest known is {}; update meshclip", Photo::VERSION)]
+    NewerPhoto { version: u64 },
+    #[error("the photo's {part} is missing or damaged; capture it again")]
+    DamagedPhoto { part: &'static str },
+    #[error(transparent)]
+    Clip(#[from] ClipError),
     #[error(transparent)]
     Mesh(#[from] MeshError),
     #[error(transparent)]

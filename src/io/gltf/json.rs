@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::io::Cause;
 use crate::scene::Properties;
 use crate::scene::document::index;
+pub(super) use crate::scene::document::{object, set, set_array, set_extension, set_name};
 
 /// A JSON object and its path in the document.
 #[derive(Clone)]
@@ -119,35 +120,4 @@ impl<'a> Item<'a> {
         let kept = self.json.iter().filter(|(key, _)| !keys.contains(&key.as_str()));
         kept.map(|(key, value)| (key.clone(), value.clone())).collect()
     }
-}
-
-/// Sets a property, or removes it for `None`.
-pub(super) fn set(json: &mut Properties, key: &str, value: Option<impl Into<Value>>) {
-    match value {
-        Some(value) => json.insert(key.into(), value.into()),
-        None => json.shift_remove(key),
-    };
-}
-
-/// Sets an array, or removes it if it is empty, which glTF forbids.
-pub(super) fn set_array(json: &mut Properties, key: &str, items: Vec<impl Into<Value>>) {
-    set(json, key, Some(items).filter(|items| !items.is_empty()));
-}
-
-pub(super) fn set_name(json: &mut Properties, name: &str) {
-    set(json, "name", Some(name).filter(|name| !name.is_empty()));
-}
-
-/// Sets one of an object's extensions, or removes it for `None`.
-pub(super) fn set_extension(json: &mut Properties, name: &str, value: Option<Value>) {
-    let extensions = crate::scene::document::object_mut(json, "extensions");
-    set(extensions, name, value);
-    if extensions.is_empty() {
-        json.shift_remove("extensions");
-    }
-}
-
-/// An object with these properties.
-pub(super) fn object<const N: usize>(properties: [(&str, Value); N]) -> Properties {
-    properties.into_iter().map(|(key, value)| (key.into(), value)).collect()
 }

@@ -18,8 +18,7 @@ pub(super) struct Textures<'a> {
 }
 
 impl<'a> Textures<'a> {
-    pub fn of(root: &Item<'a>) -> Result<Self, Cause> {
-        let images = root.children("images")?.len();
+    pub fn of(root: &Item<'a>, images: usize) -> Result<Self, Cause> {
         Ok(Self { textures: root.children("textures")?, samplers: root.children("samplers")?, images })
     }
 

@@ -61,12 +61,8 @@ fn is_reserved(name: &str) -> bool {
 /// The work depends on the span of the indices alone, as thousands of primitives may share one array of vertices.
 pub(super) fn compact(indices: &mut [u32]) -> Vec<u32> {
     let (first, last) = indices.iter().fold((u32::MAX, 0), |(first, last), &index| (first.min(index), last.max(index)));
-    let mut numbers = vec![0; last.saturating_sub(first) as usize + 1];
-    indices.iter().for_each(|index| numbers[(index - first) as usize] = 1);
-    let mut vertices = Vec::new();
-    for (vertex, number) in (first..=last).zip(&mut numbers).filter(|(_, used)| **used != 0) {
-        *number = crate::scene::push(&mut vertices, vertex) as u32;
-    }
-    indices.iter_mut().for_each(|index| *index = numbers[(*index - first) as usize]);
+    indices.iter_mut().for_each(|index| *index -= first);
+    let mut vertices = crate::mesh::compact_indices(indices, last.saturating_sub(first) as usize + 1);
+    vertices.iter_mut().for_each(|vertex| *vertex += first);
     vertices
 }

@@ -36,7 +36,7 @@ pub(in crate::io) fn read(source: &mut Source) -> Result<Scene, Cause> {
     let accessors = root.children("accessors")?.into_iter().map(|item| (item, Cell::new(false))).collect();
     let data = Data { views: buffers::views(&root, &buffers, &budget)?, accessors, budget };
 
-    let (textures, nodes) = (Textures::of(&root)?, root.children("nodes")?);
+    let (textures, nodes) = (Textures::of(&root, root.children("images")?.len())?, root.children("nodes")?);
     let mut scene = Scene::default();
     scene.materials = each(&root, "materials", |item| textures.material(item))?;
     scene.meshes = each(&root, "meshes", |item| read_mesh(item, &data, scene.materials.len()))?;

@@ -8,7 +8,7 @@ use super::json::{Item, object, set, set_array, set_extension, set_name};
 use super::material::{Textures, WRAPS, uv_set};
 use super::pack::{Chunk, Pack};
 use crate::io::{Cause, Sink};
-use crate::scene::document::{array, array_mut, for_each_texture, intern, object_mut};
+use crate::scene::document::{array, array_mut, for_each_source, for_each_texture, intern, object_mut};
 use crate::scene::{AlphaMode, Image, Material, Properties, Scene, Texture, push};
 
 /// A relative path as a URI.
@@ -66,6 +66,9 @@ pub(super) fn write_images(
         sink.notice("of the textures in an MTL file, only those of the base colour were written");
     }
     set_array(json, "images", written);
+    for texture in json.get_mut("textures").and_then(Value::as_array_mut).into_iter().flatten() {
+        for_each_source(texture, |image| numbers.get(image).copied().flatten());
+    }
     Ok(numbers)
 }
 
@@ -75,7 +78,7 @@ pub(super) fn write_materials(
     json: &mut Properties,
     images: &[Option<usize>],
 ) -> Result<Vec<u8>, Cause> {
-    let textures = Textures::of(&Item::root(&scene.gltf.json))?;
+    let textures = Textures::of(&Item::root(&scene.gltf.json), scene.images.len())?;
     let (mut written, mut uv_sets) = (Vec::new(), Vec::new());
     for material in &scene.materials {
         let stated = textures.material(&Item::root(&material.gltf))?;

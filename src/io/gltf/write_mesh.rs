@@ -11,6 +11,7 @@ use super::pack::{Chunk, Pack, Usage, describe};
 use super::repair::repair;
 use crate::io::Sink;
 use crate::scene::document::{array, index, object_mut};
+use crate::scene::join::face_colors;
 use crate::scene::{Properties, SceneMesh};
 use crate::{Attribute, Mesh, Scalar, Semantic, Submesh, Topology};
 
@@ -54,11 +55,6 @@ fn is_residual(column: &Attribute) -> bool {
 
 fn fits(column: &Attribute) -> bool {
     matches!(column.field.width, 1..=4 | 9 | 16)
-}
-
-fn face_colors(mesh: &Mesh) -> Option<&Attribute> {
-    let is_color = |it: &&Attribute| it.field.semantic == Semantic::Color && it.field.check().is_ok();
-    mesh.triangle_data.iter().find(is_color)
 }
 
 fn notice_losses(meshes: &[SceneMesh], sink: &mut Sink) {

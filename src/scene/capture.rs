@@ -1,0 +1,172 @@
+//! Takes a photo of a scene, and makes one solid somewhere else.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use glam::DMat4;
+
+use super::clip::{Division, Knife, Order};
+use super::cutter::Piece;
+use super::flatten::frozen;
+use super::rim::Pixels;
+use super::selection::Selection;
+use super::{Image, Instance, Node, Photo, Scene, SceneCaps, SceneError, SceneReport, push};
+use crate::{Camera, Clipper, Keep, Region, Transform};
+
+/// How a photo is taken. The default takes all that is capturable, with plain caps and no picture.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CaptureOptions {
+    /// Names of things to leave out, as in [`Scene::find`].
+    pub exclude: Vec<String>,
+    /// How to cap what the frustum cuts; `None` leaves it open.
+    pub caps: Option<SceneCaps>,
+    /// What the camera showed, as PNG or JPEG, from the host's own renderer.
+    pub picture: Option<Image>,
+}
+
+impl Default for CaptureOptions {
+    fn default() -> Self {
+        Self { exclude: Vec::new(), caps: Some(SceneCaps::default()), picture: None }
+    }
+}
+
+/// How a photo is placed. The default holds it upright, and carves with plain caps.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PlaceOptions {
+    /// Degrees by which the photo is turned, counter-clockwise as the camera sees it.
+    pub roll: f64,
+    /// Whether its frustum is first cut out of the world.
+    pub carve: bool,
+    /// How to cap what is carved; `None` leaves it open.
+    pub caps: Option<SceneCaps>,
+}
+
+impl Default for PlaceOptions {
+    fn default() -> Self {
+        Self { roll: 0.0, carve: true, caps: Some(SceneCaps::default()) }
+    }
+}
+
+/// What placing a photo did to a scene.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Placed {
+    /// The photo's new nodes. The first is the parent of the others, and stands where the camera did.
+    pub added: Range<usize>,
+    /// The carving. [`SceneReport::changed`] has the nodes of the world that now draw something else.
+    pub report: SceneReport,
+}
+
+impl Scene {
+    /// Copies what lies in the camera's frustum, cut to it and capped. Characters are frozen in their default pose.
+    ///
+    /// A node with `"capturable": false` in its glTF extras is left out, with its descendants.
+    pub fn capture(&self, clipper: &Clipper, camera: &Camera, options: &CaptureOptions) -> Result<Photo, SceneError> {
+        Knife::new(clipper, self, &[], &mut Pixels::default()).capture(camera, options)
+    }
+
+    /// Carves the photo's frustum out of the scene and puts the photo's contents there.
+    ///
+    /// The lens is the photo's, not the camera's. What the photo left out, or could not have captured, is not
+    /// carved. On an error the scene is unchanged.
+    ///
+    /// ```
+    /// use meshclip::scene::{CaptureOptions, PlaceOptions, Scene};
+    /// use meshclip::{Camera, Clipper, Mesh};
+    ///
+    /// let (clipper, mut world) = (Clipper::new()?, Scene::from_mesh("crate", Mesh::cube(1.0)));
+    /// let photo = world.capture(&clipper, &Camera::new([0.0, 0.0, 5.0], [0.0; 3]), &CaptureOptions::default())?;
+    /// world.place(&clipper, &photo, &Camera::new([20.0, 0.0, 5.0], [20.0, 0.0, 0.0]), &PlaceOptions::default())?;
+    /// assert_eq!(world.instances()?.len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn place(
+        &mut self,
+        clipper: &Clipper,
+        photo: &Photo,
+        camera: &Camera,
+        options: &PlaceOptions,
+    ) -> Result<Placed, SceneError> {
+        let (world, placed) = Knife::new(clipper, self, &[], &mut Pixels::default()).place(photo, camera, options)?;
+        *self = world;
+        Ok(placed)
+    }
+}
+
+impl Node {
+    /// False if its extras say `"capturable": false`, or 0, as editors write it that have no booleans.
+    pub fn is_capturable(&self) -> bool {
+        let flag = self.gltf.get("extras").and_then(|extras| extras.get("capturable"));
+        !flag.is_some_and(|flag| flag == false || flag.as_f64() == Some(0.0))
+    }
+
+    /// Says in its extras whether photos take in and carve the node and its descendants.
+    pub fn set_capturable(&mut self, capturable: bool) {
+        super::document::object_mut(&mut self.gltf, "extras").insert("capturable".into(), capturable.into());
+    }
+}
+
+impl Knife<'_> {
+    pub fn capture(&self, camera: &Camera, options: &CaptureOptions) -> Result<Photo, SceneError> {
+        let (excluded, to_camera) = (Selection::checked(self.scene, &options.exclude)?, camera.placement()?.inverse());
+        let (instances, mut scene, pieces, _) =
+            self.one_side(&camera.region()?, Keep::Inside, &excluded, options.caps.as_ref())?;
+        // Materials keep their numbers, so that whole meshes can be shared with the world and not copied.
+        (scene.nodes, scene.meshes, scene.skins) = Default::default();
+        scene.gltf.keep_only(&["asset", "images", "samplers", "textures"]);
+
+        let mut shared = vec![None; self.scene.meshes.len()];
+        for (instance, piece) in instances.iter().zip(pieces) {
+            let source = &self.scene.meshes[instance.mesh];
+            let mut add = |geometry| push(&mut scene.meshes, source.detached(frozen(geometry)));
+            let mesh = match (piece, &instance.pose) {
+                (Piece::Gone, _) => continue,
+                (Piece::Whole, None) => *shared[instance.mesh].get_or_insert_with(|| add(Cow::Borrowed(&source.mesh))),
+                (Piece::Whole, Some(pose)) => add(Cow::Owned(source.mesh.posed(pose)?)),
+                (Piece::Cut(piece), None) => add(Cow::Owned(piece)),
+                (Piece::Cut(piece), Some(pose)) => add(Cow::Owned(piece.posed(pose)?)),
+            };
+            scene.nodes.push(self.scene.detached_node(instance, to_camera.matrix(), mesh));
+        }
+        Ok(Photo { scene, lens: camera.lens, picture: options.picture.clone(), excluded: options.exclude.clone() })
+    }
+
+    /// The scene with the photo in it.
+    pub fn place(&self, photo: &Photo, camera: &Camera, options: &PlaceOptions) -> Result<(Scene, Placed), SceneError> {
+        let placement = camera.placement()? * Transform::new(DMat4::from_rotation_z(options.roll.to_radians()))?;
+        let frustum = photo.lens.region()?.transformed(&placement);
+        let (mut world, report) = if options.carve {
+            let excluded = Selection::new(self.scene, &photo.excluded)?;
+            let (instances, mut world, pieces, report) =
+                self.one_side(&frustum, Keep::Outside, &excluded, options.caps.as_ref())?;
+            let changed = world.replace(instances.iter().zip(pieces));
+            (world, SceneReport { changed, ..report })
+        } else {
+            (self.scene.clone(), SceneReport::default())
+        };
+        let root = push(&mut world.nodes, Node { name: "photo".into(), matrix: placement.matrix(), ..Node::default() });
+        world.import(&photo.scene, Some(root))?;
+        let added = root..world.nodes.len();
+        Ok((world, Placed { added, report }))
+    }
+
+    /// One side of a frustum, where all that a photo may not touch counts as outside.
+    fn one_side(
+        &self,
+        region: &Region,
+        keep: Keep,
+        excluded: &Selection,
+        caps: Option<&SceneCaps>,
+    ) -> Result<(Vec<Instance>, Scene, Vec<Piece>, SceneReport), SceneError> {
+        let (nodes, instances) = (&self.scene.nodes, self.scene.all_instances()?);
+        let capturable = self.scene.inherit(true, |above, node| above && nodes[node].is_capturable())?;
+        let is_cut = |instance: &Instance| {
+            let is_open_to_photos = capturable[instance.node] && !nodes[instance.node].hidden;
+            excluded.submeshes(instance).into_iter().map(|is_excluded| is_open_to_photos && !is_excluded).collect()
+        };
+        let Division { sides, report } =
+            self.divide(&instances, is_cut, &Order { region, keep, caps, spared_side: 1 })?;
+        let (scene, pieces) = sides.into_iter().flatten().next().expect("one side was asked for");
+        Ok((instances, scene, pieces, report))
+    }
+}
