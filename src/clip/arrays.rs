@@ -15,7 +15,6 @@ use super::splice::Splice;
 use super::stopwatch::Stopwatch;
 use super::task::Task;
 use super::{ClipError, Clipped, Clipper, Cut, Options};
-use crate::cap::{INSIDE, OUTSIDE};
 use crate::gpu::{GpuError, Mapped};
 use crate::mesh::compact_indices;
 use crate::{Mesh, MeshError, Region, VertexLayout, parallel};
@@ -94,7 +93,7 @@ impl Clipper {
             let outcome = Outcome::new(task, subject, &landed, options, &Stopwatch::default())?;
             let mut parts = [None, None];
             if let Some(splice) = &outcome.splice {
-                let wanted = [INSIDE, OUTSIDE].into_iter().filter(|&part| options.keep.parts()[part]);
+                let wanted = options.keep.wanted();
                 for (part, mesh) in parallel::map_if(shape.triangle_count() > 50_000, wanted, |part| {
                     let whole = whole_triangles(task, &landed, part, splice.submeshes.len());
                     let runs = whole.iter().map(|list| in_mesh_order(list, &landed, &kept));

@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::band::Portion;
-use super::passes::Landed;
+use super::passes::{KERNELS, Landed};
 use crate::gpu::{Gpu, GpuError, choose_adapter, request_device};
 
 /// Cuts meshes on one device. Clones share its pipelines and buffers, and it can serve several threads at once.
@@ -50,14 +50,17 @@ impl Clipper {
 
     /// Compiles the kernels now, so that the first cut does not have to.
     pub fn warm_up(&self) -> Result<(), GpuError> {
-        use super::passes::{CLASSIFY, COMPACT, COUNT, EMIT};
-        let kernels = [&CLASSIFY, &COUNT, &COMPACT, &EMIT].into_iter().chain(Gpu::KERNELS);
-        kernels.into_iter().try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
+        KERNELS.into_iter().chain(Gpu::KERNELS).try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
     }
 
     /// Frees the buffers that it keeps for the next cut. They take at most 1 GiB, and unused ones expire anyway.
     pub fn trim(&self) {
         self.gpu.trim();
+    }
+
+    /// How many GPU buffers it has ever created, staging included. It stops growing once a repeated cut is warm.
+    pub fn buffers_created(&self) -> u64 {
+        self.gpu.buffers_created.load(Ordering::Relaxed)
     }
 
     /// A rim grows as the square root of its surface, and the next frame's is much like the last one's.

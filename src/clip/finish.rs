@@ -8,7 +8,6 @@ use super::splice::Splice;
 use super::task::Task;
 use super::{ClipError, Clipped, Clipper, GpuMesh, Options};
 use crate::Mesh;
-use crate::cap::{INSIDE, OUTSIDE};
 use crate::gpu::{Buffer, Commands, Copies};
 
 /// A job that has been through the CPU stage.
@@ -34,11 +33,12 @@ type Uploads<'a> = Vec<(&'a [u32], &'a Buffer, usize)>;
 
 impl Closed {
     pub fn finish(self, clipper: &Clipper, commands: &mut Commands) -> Result<Vec<Clipped<GpuMesh>>, ClipError> {
-        let wanted = || [INSIDE, OUTSIDE].into_iter().filter(|&part| self.options.keep.parts()[part]);
         let split = |index: usize| {
-            let splice = self.outcomes[index].splice.as_ref().filter(|_| wanted().next().is_some())?;
-            let parts = wanted()
-                .map(|part| (part, whole_triangles(&self.tasks[index], &self.landed, part, splice.submeshes.len())));
+            let splice = self.outcomes[index].splice.as_ref()?;
+            let parts =
+                self.options.keep.wanted().map(|part| {
+                    (part, whole_triangles(&self.tasks[index], &self.landed, part, splice.submeshes.len()))
+                });
             Some(Split { index, source: &self.sources[index], splice, parts: parts.collect() })
         };
         let splits: Vec<Split> = (0..self.tasks.len()).filter_map(split).collect();

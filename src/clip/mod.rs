@@ -16,9 +16,12 @@ mod lineage;
 mod options;
 mod outcome;
 mod passes;
+#[cfg(test)]
+mod portability;
 mod pose;
 mod record;
 mod report;
+mod sections;
 mod shape;
 mod splice;
 mod stopwatch;

@@ -84,7 +84,7 @@ pub enum Keep {
     Outside,
     /// Both, for little more than the cost of one.
     Both,
-    /// Neither: only the [`Report`](crate::Report) is wanted.
+    /// Neither, and no caps: for the [`Report`](crate::Report)'s loops and sections alone.
     Neither,
 }
 
@@ -92,6 +92,10 @@ impl Keep {
     /// Indexed by `INSIDE` and `OUTSIDE`.
     pub(crate) fn parts(self) -> [bool; 2] {
         [matches!(self, Self::Inside | Self::Both), matches!(self, Self::Outside | Self::Both)]
+    }
+
+    pub(crate) fn wanted(self) -> impl Iterator<Item = usize> {
+        (0..2).filter(move |&part| self.parts()[part])
     }
 }
 

@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::splice::Splice;
 use super::stopwatch::Stopwatch;
 use super::task::Task;
-use super::{ClipError, Clipped, Options, Placement, Report};
+use super::{ClipError, Clipped, Keep, Options, Placement, Report};
 use crate::cap::{Corner, INSIDE, OUTSIDE, Owner, Rim, Setup};
 use crate::mesh::is_usable;
 use crate::{Mesh, MeshError, VertexLayout, bits};
@@ -67,7 +67,7 @@ impl Outcome {
             shells: &subject.shape.shells,
             beyond: &beyond,
             wanted: options.keep.parts(),
-            fills_caps: options.caps.is_some(),
+            fills_caps: options.caps.is_some() && options.keep != Keep::Neither,
             lists_outlines: options.sections,
             close_gaps: options.caps.as_ref().map_or(0.0, |caps| caps.close_gaps),
             to_world: task.transform.linear(),
@@ -82,14 +82,13 @@ impl Outcome {
         watch.time("stitch", || rim.close());
         let patch = watch.time("triangulate", || rim.fill());
 
-        let placement = match [INSIDE, OUTSIDE]
-            .map(|part| is_occupied[part] || patch.is_occupied[part] || !patch.caps.is_empty())
-        {
+        let is_capped = !patch.caps.is_empty() || (options.caps.is_some() && patch.loops > 0);
+        let placement = match [INSIDE, OUTSIDE].map(|part| is_occupied[part] || patch.is_occupied[part] || is_capped) {
             [true, true] => Placement::Split,
             [true, false] => Placement::Inside,
             [false, _] => Placement::Outside,
         };
-        let splice = (placement == Placement::Split)
+        let splice = (placement == Placement::Split && options.keep != Keep::Neither)
             .then(|| watch.time("attributes", || Splice::new(task, subject, &patch, &records, options)));
         let cap_submeshes = splice.as_ref().map_or(&[][..], |splice| &splice.cap_submeshes);
         let report = Report::new(task, &patch, &subject.shape.submeshes, cap_submeshes, options.sections);

@@ -13,6 +13,7 @@ pub(super) static CLASSIFY: Kernel = kernel!("classify", "band", "side");
 pub(super) static COUNT: Kernel = kernel!("count", "band", "verdict");
 pub(super) static COMPACT: Kernel = kernel!("compact", "band", "verdict");
 pub(super) static EMIT: Kernel = kernel!("emit", "band", "verdict", "side", "cut");
+pub(super) static KERNELS: [&Kernel; 4] = [&CLASSIFY, &COUNT, &COMPACT, &EMIT];
 
 /// Mirrors `Portion` in `shaders/shared/band.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

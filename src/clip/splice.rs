@@ -7,7 +7,7 @@ use super::outcome::Subject;
 use super::record::Record;
 use super::task::Task;
 use super::{CapSubmesh, Options};
-use crate::cap::{INSIDE, OUTSIDE, Patch, Recipe, Shell};
+use crate::cap::{INSIDE, Patch, Recipe, Shell};
 use crate::mesh::set_floats;
 use crate::{Origin, Submesh, Topology};
 
@@ -48,10 +48,6 @@ impl Splice {
         if let Some(caps) = &options.caps {
             splice.choose_cap_submeshes(patch, &caps.submesh);
         }
-        let wanted = [INSIDE, OUTSIDE].into_iter().filter(|&part| options.keep.parts()[part]);
-        if wanted.clone().next().is_none() {
-            return splice;
-        }
 
         let stride = subject.layout.words;
         let rows = blend_rows(task, subject, patch, records);
@@ -67,7 +63,7 @@ impl Splice {
             numbers[vertex as usize]
         };
 
-        for part in wanted {
+        for part in options.keep.wanted() {
             let mut lists = vec![Triangles::default(); splice.submeshes.len()];
             for piece in &patch.pieces[part] {
                 let owner = patch.owners[piece.owner as usize];

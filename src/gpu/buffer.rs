@@ -122,6 +122,7 @@ impl Gpu {
 
     fn create(&self, label: &'static str, usage: Usages, len: usize) -> Result<wgpu::Buffer, GpuError> {
         self.check_fits(label, len)?;
+        self.buffers_created.fetch_add(1, Ordering::Relaxed);
         let mapped_at_creation = usage.contains(Usages::MAP_WRITE);
         let descriptor = wgpu::BufferDescriptor { label: Some(label), size: 4 * len as u64, usage, mapped_at_creation };
         let create = || guarded(&self.device, || self.device.create_buffer(&descriptor));

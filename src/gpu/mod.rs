@@ -9,11 +9,14 @@ mod copy;
 mod kernel;
 mod readback;
 mod scan;
+#[cfg(test)]
+pub(crate) mod testing;
 mod timer;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::task::{Context, Poll, Waker};
 
 pub(crate) use adapter::request_device;
@@ -21,6 +24,8 @@ pub use adapter::{adapters, choose_adapter};
 pub(crate) use buffer::{Buffer, View};
 pub(crate) use commands::{Commands, Table};
 pub(crate) use copy::Copies;
+#[cfg(test)]
+pub(crate) use copy::Run;
 pub(crate) use kernel::{Kernel, kernel};
 pub(crate) use readback::{Mapped, Readback};
 
@@ -86,6 +91,7 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     pub limits: Limits,
     pub is_software: bool,
+    pub buffers_created: AtomicU64,
     pool: Arc<buffer::Pool>,
     pipelines: kernel::Pipelines,
 }
@@ -97,7 +103,15 @@ impl Gpu {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let limits = Limits::of(&device);
-        Self { device, queue, limits, is_software, pool: Arc::default(), pipelines: kernel::Pipelines::default() }
+        Self {
+            device,
+            queue,
+            limits,
+            is_software,
+            buffers_created: 0.into(),
+            pool: Arc::default(),
+            pipelines: kernel::Pipelines::default(),
+        }
     }
 
     /// Records into someone else's encoder.
@@ -183,30 +197,5 @@ pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Res
         None => Ok(output),
         Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
         Some(error) => Err(GpuError::Rejected(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))),
-    }
-}
-
-#[cfg(test)]
-pub(crate) mod testing {
-    use super::*;
-
-    /// A device whose bindings and dispatches are small enough for a test to cross.
-    pub fn small_gpu(binding_bytes: u64, workgroups: u32) -> Gpu {
-        let required_limits = wgpu::Limits {
-            max_storage_buffer_binding_size: binding_bytes,
-            max_compute_workgroups_per_dimension: workgroups,
-            ..wgpu::Limits::default()
-        };
-        let adapter = choose_adapter(None, false).unwrap();
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-        Gpu::new(device, queue)
-    }
-
-    /// Submits `work` and returns the first `len` words of the buffer that it gives.
-    pub fn run(gpu: &Gpu, len: usize, work: impl FnOnce(&mut Commands) -> Result<Buffer, GpuError>) -> Vec<u32> {
-        let readback =
-            gpu.submit(|commands| work(commands).and_then(|buffer| commands.read("test", buffer.view(0..len))));
-        gpu.block_on(readback.unwrap().arrived()).unwrap().words().to_vec()
     }
 }

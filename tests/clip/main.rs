@@ -1,7 +1,16 @@
 //! The clipper's contract, through the public API, at WebGPU's default limits.
 
+mod attributes;
+mod batches;
 mod cases;
+mod characters;
+mod errors;
+mod host;
+mod imperfect;
 mod laws;
+mod limits;
 mod reference;
+mod regions;
+mod sections;
 mod solids;
 mod support;

@@ -84,3 +84,12 @@ pub fn open_edges(mesh: &Mesh) -> usize {
 pub fn assert_near(got: f64, expected: f64, tolerance: f64) {
     assert!((got - expected).abs() <= tolerance, "got {got}, expected {expected} within {tolerance}");
 }
+
+/// The triangles that are parts of caps.
+pub fn cap_triangles(mesh: &Mesh) -> impl Iterator<Item = usize> {
+    (0..mesh.triangles().len()).filter(|&t| matches!(mesh.origin(t), meshclip::Origin::Cap { .. }))
+}
+
+pub fn floats<'a, const N: usize>(mesh: &'a Mesh, semantic: &meshclip::Semantic) -> &'a [[f32; N]] {
+    mesh.attribute(semantic).unwrap().rows().unwrap()
+}

@@ -1,0 +1,56 @@
+//! Every kernel translates for every backend, and every struct that it shares with Rust has the same layout.
+
+use std::mem::offset_of;
+
+use super::{band, import, passes, pose};
+use crate::gpu::testing::{assert_layout, assert_portable};
+use crate::gpu::{Gpu, Kernel};
+
+fn kernels() -> Vec<&'static Kernel> {
+    passes::KERNELS.into_iter().chain(Gpu::KERNELS).chain([&pose::POSE, &import::IMPORT]).collect()
+}
+
+#[test]
+fn every_kernel_translates_to_spirv_hlsl_msl_and_glsl() {
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
+    for file in folder.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+        let kernel = kernels().into_iter().find(|kernel| file.file_stem().unwrap() == kernel.name);
+        assert_portable(kernel.unwrap_or_else(|| panic!("{} is not listed here", file.display())).source);
+    }
+}
+
+macro_rules! fields {
+    ($rust:ty: $($field:ident),*) => {
+        (size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
+    };
+}
+
+#[test]
+fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
+    let count = passes::COUNT.source;
+    assert_layout(
+        count,
+        "Portion",
+        fields!(passes::Uniforms: group_count, span_count, wanted, is_indexed, stride, first_vertex, vertex_count, is_last_window, first_record, record_count, side_words),
+    );
+    assert_layout(
+        count,
+        "Span",
+        fields!(band::Span: first_group, first_triangle, triangle_count, base_vertex, first_plane, plane_count, stop, first_sides),
+    );
+    assert_layout(count, "Tally", fields!(passes::Tally: inside, outside, rim, beyond));
+    assert_layout(count, "Sides", (4 * band::SIDES_WORDS, &[("inside", 0), ("outside", 16)]));
+    assert_layout(Gpu::KERNELS[2].source, "Run", fields!(crate::gpu::Run: source, destination, len));
+    assert_layout(
+        pose::POSE.source,
+        "Pose",
+        fields!(pose::Uniforms: vertex_count, stride, source_start, posed_start, joint_count, morph_count, influence_count),
+    );
+    assert_layout(
+        import::IMPORT.source,
+        "Import",
+        fields!(import::Uniforms: count, width, source_start, source_stride, component_size, encoding, destination_start, destination_stride, first_ordinal),
+    );
+    assert_eq!(size_of::<crate::geometry::LocalPlane>(), size_of::<[f32; 4]>());
+    assert_eq!(offset_of!(crate::geometry::LocalPlane, offset), 12);
+}
