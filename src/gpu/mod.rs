@@ -196,6 +196,21 @@ pub(crate) fn guarded<T>(device: &wgpu::Device, work: impl FnOnce() -> T) -> Res
     match errors.into_iter().flatten().next() {
         None => Ok(output),
         Some(wgpu::Error::OutOfMemory { .. }) => Err(GpuError::OutOfMemory),
+        Some(_) if is_lost(device) => Err(GpuError::DeviceLost),
         Some(error) => Err(GpuError::Rejected(error.to_string().split_whitespace().collect::<Vec<_>>().join(" "))),
     }
+}
+
+/// A lost device reports no errors of its own, not even for a buffer with no usage. The lost callback would say so
+/// directly, but it belongs to the host.
+fn is_lost(device: &wgpu::Device) -> bool {
+    let scope = device.push_error_scope(wgpu::ErrorFilter::Validation);
+    let usage = wgpu::BufferUsages::empty();
+    drop(device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some("probe"),
+        size: 4,
+        usage,
+        mapped_at_creation: false,
+    }));
+    poll_once(pin!(scope.pop())).flatten().is_none()
 }
