@@ -41,6 +41,11 @@ impl<'a> Owners<'a> {
         &self.flat.mesh.submeshes()[self.submeshes[vertex] as usize]
     }
 
+    /// Keeps apart the vertices of different submeshes.
+    pub fn column(&self) -> Column<'_> {
+        (&self.submeshes, 1)
+    }
+
     /// Numbers the vertices of each object by their position and `columns`.
     ///
     /// Only a soup is welded, or a mesh that `has_seams` which the format does not need: elsewhere vertices that

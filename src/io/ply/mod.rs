@@ -3,6 +3,8 @@
 mod assemble;
 mod binary;
 mod header;
+mod layout;
+mod look;
 mod table;
 mod text;
 mod vertex;

@@ -1,0 +1,151 @@
+//! `meshclip clip`
+
+mod summary;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::Context;
+use clap::ValueHint;
+use meshclip::Keep;
+use meshclip::io::{Format, Output};
+use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
+pub use summary::Summary;
+
+use crate::args::{DeviceArgs, PlacementArgs, RegionArgs, values};
+use crate::{console, files};
+
+const EXAMPLES: &str = "Examples:
+  meshclip clip statue.obj --plane 'z<=50%' -o base.obj --rest top.obj
+  meshclip clip scan.ply --box -1,0,-1,1,2,1 -o cropped.ply
+  meshclip clip town.glb --camera 0,2,10,0,1,0 --far 30 --keep outside -o carved.glb
+  meshclip clip part.glb --scale 1000 --rotate 90,0,0 -o part.stl";
+
+/// Cut a model by a region and cap the cut; with no region, convert it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// An OBJ, STL, PLY, glTF or GLB file
+    #[arg(value_hint = ValueHint::FilePath)]
+    input: PathBuf,
+    /// Where to write the part that is kept, in the format of its extension
+    #[arg(short, long, value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// Which side of the region to keep
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    keep: Side,
+    /// Also write the part that is not kept
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    rest: Option<PathBuf>,
+    #[command(flatten)]
+    placement: PlacementArgs,
+    /// Print the summary as JSON on standard output too
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    region: RegionArgs,
+    #[command(flatten)]
+    caps: CapArgs,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Side {
+    #[default]
+    Inside,
+    Outside,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Caps")]
+struct CapArgs {
+    /// Leave the cut open
+    #[arg(long, conflicts_with_all = ["cap_color", "cap_material", "close_gaps"])]
+    no_caps: bool,
+    /// The colour of caps, such as ff8800 [default: the mean colour of the surface at the rim]
+    #[arg(long, value_name = "HEX", value_parser = values::color, conflicts_with = "cap_material")]
+    cap_color: Option<[f32; 4]>,
+    /// Give caps this material of the model's, or with `surface` that of the surface at the rim
+    #[arg(long, value_name = "NAME|surface")]
+    cap_material: Option<String>,
+    /// Cap across gaps in an open mesh up to this wide; hairline cracks are always closed
+    #[arg(long, value_name = "D|all", value_parser = gap, allow_negative_numbers = true)]
+    close_gaps: Option<f64>,
+}
+
+fn gap(text: &str) -> Result<f64, String> {
+    let width = if text.eq_ignore_ascii_case("all") { Some(f64::INFINITY) } else { values::number(text).ok() };
+    width.filter(|&width| width >= 0.0).ok_or_else(|| "it must be a distance of zero or more, or `all`".into())
+}
+
+impl CapArgs {
+    fn caps(&self) -> Option<SceneCaps> {
+        let look = match (self.cap_color, self.cap_material.as_deref()) {
+            (Some(color), _) => CapLook::Color(color),
+            (_, Some("surface")) => CapLook::Surface,
+            (_, Some(name)) => CapLook::Material(name.into()),
+            (None, None) => CapLook::Plain,
+        };
+        (!self.no_caps).then(|| SceneCaps { look, close_gaps: self.close_gaps.unwrap_or(0.0), ..SceneCaps::default() })
+    }
+}
+
+pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
+    let start = Instant::now();
+    let placement = args.placement.transform().context("--scale")?;
+    // Mistakes in the names are found before the work, not after it.
+    for path in args.paths().into_iter().flatten() {
+        Format::of(path)?;
+        Output::new([&args.input]).check(path)?;
+    }
+
+    let (mut output, mut summary, parts) =
+        if args.region.is_everything() { convert(args)? } else { cut(args, device)? };
+    for (path, part) in args.paths().into_iter().zip(parts) {
+        let (Some(path), Some(mut part)) = (path, part) else { continue };
+        part.transform(&placement);
+        files::stage(&mut output, &part, path)?;
+        summary.add_output(path, &part)?;
+        if placement == meshclip::Transform::IDENTITY {
+            summary.hint_at_units(path, &part)?;
+        }
+    }
+    let written = files::commit(output)?;
+    summary.say(start.elapsed());
+    if args.json {
+        console::print_json(&summary.json(&written, start.elapsed()))?;
+    }
+    Ok(())
+}
+
+/// An output that protects the input, and the parts inside and outside.
+type Parts = (Output, Summary, [Option<Scene>; 2]);
+
+/// All of space needs no device.
+fn convert(args: &Args) -> anyhow::Result<Parts> {
+    let loaded = files::read(&args.input)?;
+    let summary = Summary::new(&args.input, &loaded.scene)?;
+    Ok((Output::new(loaded.files), summary, [Some(loaded.scene), Some(Scene::default())]))
+}
+
+fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
+    let (loaded, clipper) = files::read_and_open(&args.input, device)?;
+    let mut summary = Summary::new(&args.input, &loaded.scene)?;
+    // Counting has already found anything that would make measuring fail.
+    let region = args.region.region(|| loaded.scene.bounds().ok().flatten())?;
+    let keep = match args.paths() {
+        [Some(_), Some(_)] => Keep::Both,
+        [Some(_), None] => Keep::Inside,
+        [None, _] => Keep::Outside,
+    };
+    let options = ClipOptions { keep, caps: args.caps.caps(), ..ClipOptions::default() };
+    let parts = summary.cut(&loaded.scene, &clipper, &region, &options)?;
+    Ok((Output::new(loaded.files), summary, parts))
+}
+
+impl Args {
+    /// Where the inside and the outside go.
+    fn paths(&self) -> [Option<&Path>; 2] {
+        let (kept, rest) = (Some(&*self.output), self.rest.as_deref());
+        if self.keep == Side::Inside { [kept, rest] } else { [rest, kept] }
+    }
+}
