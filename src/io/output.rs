@@ -80,6 +80,16 @@ impl Output {
         Ok(Written { files, notices: self.notices })
     }
 
+    /// Forgets what `stage` staged if it fails, so that no side file appears without its model.
+    pub(super) fn all_or_none(&mut self, stage: impl FnOnce(&mut Self) -> Result<(), Cause>) -> Result<(), Cause> {
+        let (files, notices) = (self.staged.len(), self.notices.len());
+        stage(self).inspect_err(|_| {
+            self.staged.truncate(files);
+            self.places.retain(|_, at| *at < files);
+            self.notices.truncate(notices);
+        })
+    }
+
     pub(super) fn stage(
         &mut self,
         path: &Path,

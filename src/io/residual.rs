@@ -101,6 +101,7 @@ fn seal(position: [f32; 3]) -> i32 {
 }
 
 /// Equal for positions that weld.
+#[inline]
 pub(super) fn key(position: [f32; 3]) -> [u32; 3] {
     position.map(|coordinate| (coordinate + 0.0).to_bits())
 }

@@ -14,15 +14,15 @@ pub(crate) struct Sink<'a> {
     path: &'a Path,
 }
 
-impl<'a> Sink<'a> {
+impl Sink<'_> {
     /// Runs a writer for the file at `path`.
     pub fn save(
-        output: &'a mut Output,
-        path: &'a Path,
-        write: impl FnOnce(&mut Self) -> Result<(), Cause>,
+        output: &mut Output,
+        path: &Path,
+        write: impl FnOnce(&mut Sink) -> Result<(), Cause>,
     ) -> Result<(), Error> {
         output.check(path)?;
-        write(&mut Self { output, path }).map_err(|cause| cause.at(path))
+        output.all_or_none(|output| write(&mut Sink { output, path })).map_err(|cause| cause.at(path))
     }
 
     /// Writes the model's own file. Call it last, so that it never appears before the files that it names.
@@ -47,7 +47,7 @@ impl<'a> Sink<'a> {
     /// One that was missing keeps the reference that it had.
     pub fn image(&mut self, image: &Image) -> Result<String, Cause> {
         let as_given = image.name.replace('\\', "/");
-        let is_plain = |part: &str| part == "." || part == plain_name(part);
+        let is_plain = |part: &str| matches!(part, "." | "..") || part == plain_name(part);
         if image.bytes.is_empty() {
             return Ok(image.name.replace(char::is_control, "_"));
         } else if is_relative(&as_given) && as_given.split('/').all(is_plain) && self.holds(&as_given, image) {

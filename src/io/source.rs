@@ -16,13 +16,15 @@ use crate::scene::Image;
 pub(crate) struct Source {
     path: PathBuf,
     notices: Vec<Notice>,
+    said: foldhash::HashSet<String>,
     files: Vec<PathBuf>,
 }
 
 impl Source {
     /// Runs a reader on the file at `path`.
     pub fn load<T>(path: &Path, read: impl FnOnce(&mut Self) -> Result<T, Cause>) -> Result<Loaded<T>, Error> {
-        let mut source = Self { path: path.into(), notices: Vec::new(), files: vec![path.into()] };
+        let mut source =
+            Self { path: path.into(), notices: Vec::new(), said: Default::default(), files: vec![path.into()] };
         let scene = read(&mut source).map_err(|cause| cause.at(path))?;
         Ok(Loaded { scene, notices: source.notices, files: source.files })
     }
@@ -47,7 +49,7 @@ impl Source {
     /// Tells the user something, once.
     pub fn notice(&mut self, text: impl Into<String>) {
         let notice = Notice { path: self.path.clone(), text: text.into() };
-        if !self.notices.contains(&notice) {
+        if self.said.insert(notice.text.clone()) {
             self.notices.push(notice);
         }
     }

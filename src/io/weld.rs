@@ -37,6 +37,7 @@ impl<'a> Owners<'a> {
     }
 
     /// The submesh of a vertex that is used.
+    #[inline]
     pub fn of(&self, vertex: usize) -> &'a crate::Submesh {
         &self.flat.mesh.submeshes()[self.submeshes[vertex] as usize]
     }
@@ -59,14 +60,14 @@ impl<'a> Owners<'a> {
         let doubles = self.flat.doubles.as_deref().map(|doubles| (bytemuck::cast_slice(doubles), 6));
         let columns: Vec<Column> = columns.iter().copied().chain(doubles).collect();
         self.weld(&columns, |vertex| {
-            let (submesh, [x, y, z]) = (self.of(vertex), residual::key(mesh.positions()[vertex]));
-            (submesh.topology != Topology::Points).then_some([x, y, z, submesh.object])
+            let (submesh, [x, y, z]) = (self.of(vertex), residual::key(mesh.positions()[vertex]).map(u128::from));
+            (submesh.topology != Topology::Points).then_some(x << 96 | y << 64 | z << 32 | u128::from(submesh.object))
         })
     }
 
     /// Numbers the distinct rows of one column.
     pub fn weld_rows(&self, column: Column) -> Numbering {
-        self.weld(&[column], |_| Some([0; 4]))
+        self.weld(&[column], |_| Some(0))
     }
 
     /// Numbers the vertices in use, welding none.
@@ -75,7 +76,7 @@ impl<'a> Owners<'a> {
     }
 
     /// Welds the vertices that have the same `key` and the same rows.
-    fn weld(&self, columns: &[Column], key: impl Fn(usize) -> Option<[u32; 4]>) -> Numbering {
+    fn weld(&self, columns: &[Column], key: impl Fn(usize) -> Option<u128>) -> Numbering {
         let rows = |vertex: usize| columns.iter().map(move |(words, width)| &words[vertex * width..][..*width]);
         let state = foldhash::fast::RandomState::default();
         // Open addressing over vertex numbers takes a tenth of the memory of a map that stores its keys.
@@ -84,7 +85,7 @@ impl<'a> Owners<'a> {
             let vertex = vertices[next as usize] as usize;
             let Some(own) = key(vertex) else { return next };
             let mut hasher = state.build_hasher();
-            hasher.write_u128(bytemuck::cast(own));
+            hasher.write_u128(own);
             rows(vertex).for_each(|row| hasher.write(bytemuck::cast_slice(row)));
             let mut slot = hasher.finish() as usize;
             loop {
@@ -93,7 +94,7 @@ impl<'a> Owners<'a> {
                     table[slot] = next;
                     return next;
                 };
-                if key(other as usize) == Some(own) && rows(other as usize).eq(rows(vertex)) {
+                if key(other as usize) == Some(own) && rows(other as usize).zip(rows(vertex)).all(|(a, b)| a == b) {
                     return table[slot];
                 }
                 slot += 1;

@@ -116,6 +116,13 @@ fn relative_indices_and_line_numbers_hold_across_a_large_file() {
 }
 
 #[test]
+fn smoothing_groups_survive() {
+    let loaded = load("a.obj", format!("{TRIANGLE}s 4\nf 1 2 3\ng b\nf 3 2 1\ns off\nf 1 2 3\n"));
+    assert_eq!(mesh(&loaded).triangle_data()[0].values::<u32>().unwrap(), [0, 4, 4, 0]);
+    assert_eq!(mesh(&through(&loaded.scene, "b.obj")), mesh(&loaded));
+}
+
+#[test]
 fn bare_vertices_are_points() {
     let loaded = load("a.obj", "v 0 0 0\nv 1 2 3\nv 1 2 3\nvn 0 0 1\nvn 0 1 0\nvn 0 1 0\n");
     assert_eq!(mesh(&loaded).submeshes()[0].topology, Topology::Points);

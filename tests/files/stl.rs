@@ -32,6 +32,11 @@ fn each_solid_is_an_object_however_the_text_is_spelled() {
 }
 
 #[test]
+fn text_on_one_line_is_read_whole() {
+    assert_eq!(mesh(&load("a.stl", text().replace('\n', " "))).triangles().len(), 3);
+}
+
+#[test]
 fn a_large_text_is_read_whole() {
     let loaded = load("a.stl", format!("solid a\n{0}endsolid\nsolid b\n{0}endsolid", FACET.repeat(20_000)));
     assert_eq!(mesh(&loaded).submeshes()[1].triangles(), 20_000..40_000);

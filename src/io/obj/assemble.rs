@@ -39,8 +39,9 @@ pub(super) fn assemble(mut chunks: Vec<Chunk>, source: &mut Source) -> Result<Sc
     if let (true, Some(unknown)) = (model.positions.points.is_empty(), parts.unknown.first()) {
         return Err(Cause::Malformed(format!("it has no vertices, and {unknown} is not an OBJ statement")));
     }
-    parts.report(source, normals.is_empty());
-    let library = parts.finish(&mut model);
+    parts.report(source);
+    // Normals say all that smoothing groups do.
+    let library = parts.finish(&mut model, normals.is_empty());
     if is_cloud {
         model.add_cloud();
     }
@@ -112,6 +113,13 @@ struct Part {
     topology: Topology,
 }
 
+#[derive(Default)]
+struct Elements {
+    indices: Vec<u32>,
+    /// The smoothing group of each triangle. Stops after the last that has one.
+    smoothing: Vec<u32>,
+}
+
 /// Sorts elements into submeshes, however often the file switches between them.
 #[derive(Default)]
 struct Parts {
@@ -119,12 +127,12 @@ struct Parts {
     /// The name of an object that has had no element yet.
     next_object: Option<String>,
     object_names: Vec<String>,
-    parts: Vec<(Part, Vec<u32>)>,
+    parts: Vec<(Part, Elements)>,
     places: HashMap<Part, usize>,
     library: Library,
     unknown: BTreeSet<String>,
     short_faces: usize,
-    has_smoothing: bool,
+    smoothing: u32,
 }
 
 impl Parts {
@@ -136,7 +144,8 @@ impl Parts {
                     let run;
                     (run, corners) = corners.split_at(size * count);
                     self.short_faces += if topology == Topology::Triangles && size < 3 { count } else { 0 };
-                    let (indices, elements) = (self.indices(topology), run.chunks(size.max(1)));
+                    let (group, Elements { indices, smoothing }) = (self.smoothing, self.elements(topology));
+                    let (first, elements) = (indices.len() / 3, run.chunks(size.max(1)));
                     match topology {
                         Topology::Triangles if size == 3 => indices.extend_from_slice(run),
                         Topology::Triangles => {
@@ -147,19 +156,23 @@ impl Parts {
                         }
                         Topology::Points => indices.extend(run.iter().flat_map(|&point| [point; 3])),
                     }
+                    if group != 0 {
+                        smoothing.resize(first, 0);
+                        smoothing.resize(indices.len() / 3, group);
+                    }
                 }
                 Statement::Object(name) => self.next_object = Some(name),
                 Statement::Group(name) => self.current.group = name,
                 Statement::Material(name) => self.current.material = self.library.material(&name),
                 Statement::Library(names) => self.library.load(&names, source),
-                Statement::Smoothing => self.has_smoothing = true,
+                Statement::Smoothing(group) => self.smoothing = group,
                 Statement::Unknown(keyword) => _ = self.unknown.insert(keyword),
             }
         }
     }
 
-    /// The indices of the submesh that an element of this topology now belongs to.
-    fn indices(&mut self, topology: Topology) -> &mut Vec<u32> {
+    /// The submesh that an element of this topology now belongs to.
+    fn elements(&mut self, topology: Topology) -> &mut Elements {
         if self.next_object.is_some() || self.object_names.is_empty() {
             self.current.object = self.object_names.len() as u32;
             self.object_names.push(self.next_object.take().unwrap_or_default());
@@ -167,27 +180,31 @@ impl Parts {
         self.current.topology = topology;
         let place = self.places.get(&self.current).copied().unwrap_or_else(|| {
             self.places.insert(self.current.clone(), self.parts.len());
-            crate::scene::push(&mut self.parts, (self.current.clone(), Vec::new()))
+            crate::scene::push(&mut self.parts, (self.current.clone(), Elements::default()))
         });
         &mut self.parts[place].1
     }
 
-    fn report(&self, source: &mut Source, lacks_normals: bool) {
+    fn report(&self, source: &mut Source) {
         if self.short_faces > 0 {
             source.notice(format!("faces with fewer than three corners were left out: {}", self.short_faces));
         }
-        if self.has_smoothing && lacks_normals {
-            source.notice("smoothing groups were left out; export with normals to keep the shading");
-        }
+
         if !self.unknown.is_empty() {
             let keywords: Vec<&str> = self.unknown.iter().take(8).map(String::as_str).collect();
             source.notice(format!("statements that are not about polygons were left out: {}", keywords.join(", ")));
         }
     }
 
-    fn finish(self, model: &mut Model) -> Library {
+    fn finish(self, model: &mut Model, keeps_smoothing: bool) -> Library {
         model.object_names = self.object_names;
-        for (part, indices) in self.parts {
+        if keeps_smoothing && self.parts.iter().any(|(_, elements)| !elements.smoothing.is_empty()) {
+            let groups = self.parts.iter().flat_map(|(_, Elements { indices, smoothing })| {
+                smoothing.iter().copied().chain(std::iter::repeat(0)).take(indices.len() / 3)
+            });
+            model.triangle_data.push(Attribute::new(super::smoothing_group(), 1, groups.collect::<Vec<_>>()));
+        }
+        for (part, Elements { indices, .. }) in self.parts {
             if model.indices.is_empty() {
                 model.indices = indices;
             } else {

@@ -11,6 +11,11 @@ use super::text::{self, SOFT_BREAK};
 use super::{Cause, Source};
 use crate::scene::Scene;
 
+/// The triangle data that holds what `s` statements say.
+fn smoothing_group() -> crate::Semantic {
+    crate::Semantic::Named("smoothing_group".into())
+}
+
 pub(super) fn read(source: &mut Source) -> Result<Scene, Cause> {
     let mut bytes = source.bytes()?;
     join_continued_lines(&mut bytes);

@@ -34,7 +34,8 @@ pub(super) enum Statement {
     /// The name is matched as bytes, as old files are not UTF-8.
     Material(Vec<u8>),
     Library(String),
-    Smoothing,
+    /// Zero is off.
+    Smoothing(u32),
     Unknown(String),
 }
 
@@ -106,8 +107,9 @@ impl Parser {
             b"g" => Statement::Group(text::name(line.0)),
             b"usemtl" => Statement::Material(line.0.trim_ascii().into()),
             b"mtllib" => Statement::Library(text::name(line.0)),
-            b"s" if matches!(line.word(), b"off" | b"0" | b"") => return Ok(()),
-            b"s" => Statement::Smoothing,
+            b"s" => {
+                Statement::Smoothing(line.integer().map_or_else(|| (line.word() == b"on").into(), |group| group as u32))
+            }
             [b'#', ..] => return Ok(()),
             // Skipping a damaged `v` would shift every index after it.
             b"V" | b"F" | [b'v' | b'f', b'0'..=b'9' | b'-' | b'.', ..] => return Err(unknown(keyword)),

@@ -9,7 +9,7 @@ use crate::io::text::{UniqueNames, push_number, within_line};
 use crate::io::weld::{Numbering, Owners};
 use crate::io::{Cause, Format, Sink};
 use crate::scene::{Material, Scene};
-use crate::{Attribute, Semantic, Submesh, Topology};
+use crate::{Attribute, Origin, Semantic, Submesh, Topology};
 
 pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> {
     let flat = Flat::new(scene)?;
@@ -21,7 +21,7 @@ pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> 
     let is_rich = flat.materials().any(|material| !material.gltf.is_empty());
     let others =
         [(has_alpha, "the alpha of vertex colours"), (is_rich, "all of a material but its base colour and texture")];
-    flat.report_losses(sink, Format::Obj, [&holds, &|_| false], &others);
+    flat.report_losses(sink, Format::Obj, [&holds, &|data| data.field.semantic == super::smoothing_group()], &others);
 
     let materials = name_materials(&flat);
     let library = (!materials.is_empty()).then(|| mtl::write(&materials, &scene.images, sink)).transpose()?;
@@ -133,7 +133,15 @@ fn write_elements(file: &mut impl Write, flat: &Flat, submesh: &Submesh, numberi
         Topology::Lines => (b'l', 2, uvs, None),
         Topology::Points => (b'p', 1, None, None),
     };
+    let groups = flat.mesh.triangle_data().iter().find(|data| data.field.semantic == super::smoothing_group());
+    // A cap is flat, whatever group it took from its rim.
+    let is_cap = |triangle| matches!(flat.mesh.origin(triangle), Origin::Cap { .. });
+    let group = |triangle| groups.map(|groups| if is_cap(triangle) { 0 } else { groups.row(triangle)[0] });
     write_each(file, submesh.triangles(), |triangle, text| {
+        let is_new = |&own: &u32| triangle == submesh.triangles().start || group(triangle - 1) != Some(own);
+        if let Some(own) = group(triangle).filter(is_new) {
+            text.extend(format!("s {own}\n").bytes());
+        }
         text.push(keyword);
         for &vertex in &flat.mesh.triangles()[triangle][..size] {
             let mut push = |separator: u8, numbering: Option<&Numbering>| {

@@ -28,7 +28,7 @@ struct Slot {
 
 fn read_table(stream: &mut Stream<impl Read>, element: &Element, is_big: bool) -> Result<Table, Cause> {
     let mut table = Table::new(element, |property| property.kind == Kind::F64);
-    let (mut done, mut slots) = (0, Vec::new());
+    let (mut done, mut last_count, mut slots) = (0, 1, Vec::new());
     while done < table.count {
         let fault = |what| Cause::Malformed(format!("{} {done} of {} {what}", element.name, element.count));
         let cut_short = || fault("runs past the end of the file");
@@ -46,11 +46,12 @@ fn read_table(stream: &mut Stream<impl Read>, element: &Element, is_big: bool) -
 
         let bytes = stream.peek(size)?.ok_or_else(cut_short)?;
         let mut count = (bytes.len() / size).min(table.count - done);
-        let prefixes = || slots.iter().flat_map(|slot| slot.prefix.clone());
-        if prefixes().next().is_some() {
-            let is_alike = |record: &&[u8]| prefixes().all(|at| record[at] == bytes[at]);
-            count = bytes.chunks_exact(size).take(count).take_while(is_alike).count();
+        // Looking only as far as the last run went keeps short runs from costing a scan of the whole buffer.
+        count = count.min(2 * last_count);
+        for at in slots.iter().flat_map(|slot| slot.prefix.clone()) {
+            count = bytes[at..].iter().step_by(size).take(count).take_while(|&&byte| byte == bytes[at]).count();
         }
+        last_count = count;
         for (column, slot) in table.columns.iter_mut().zip(&slots) {
             let range = slot.prefix.end..slot.prefix.end + slot.length * column.property.kind.size();
             let cells = bytes[..count * size].chunks_exact(size).map(|record| &record[range.clone()]);
@@ -92,12 +93,12 @@ fn extend<'a, T, const N: usize>(
         }
         from_little(bytes)
     };
-    for cell in cells {
-        match cell.as_chunks().0 {
-            [only] => values.push(value(only)),
-            [a, b, c] => values.extend([value(a), value(b), value(c)]),
-            list => values.extend(list.iter().map(value)),
-        }
+    // Loops that know the length of a cell, and so of their output, are several times as fast.
+    let mut cells = cells.map(|cell| cell.as_chunks().0).peekable();
+    match cells.peek().map_or(0, |cell| cell.len()) {
+        1 => values.extend(cells.map(|cell| value(&cell[0]))),
+        3 => values.extend(cells.flat_map(|cell| [value(&cell[0]), value(&cell[1]), value(&cell[2])])),
+        _ => cells.for_each(|cell| values.extend(cell.iter().map(value))),
     }
 }
 

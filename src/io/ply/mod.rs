@@ -2,10 +2,10 @@
 
 mod assemble;
 mod binary;
-mod header;
+pub(super) mod header;
 mod layout;
 mod look;
-mod table;
+pub(super) mod table;
 mod text;
 mod vertex;
 mod write;
@@ -13,6 +13,7 @@ mod write;
 use std::io::{BufReader, Read};
 
 use header::{Encoding, Header};
+use table::Table;
 pub(super) use write::write;
 
 use super::{Cause, Source};
@@ -22,15 +23,21 @@ pub(super) fn read(source: &mut Source) -> Result<Scene, Cause> {
     let (file, length) = source.open()?;
     let mut reader = BufReader::new(file);
     let header = Header::read(&mut reader, length)?;
+    let tables = tables(reader, &header, source)?;
+    assemble::assemble(&header, tables, source)
+}
+
+/// Reads all the records that follow `header`.
+pub(super) fn tables(mut reader: impl Read, header: &Header, source: &mut Source) -> Result<Vec<Table>, Cause> {
     let (tables, has_more) = if header.encoding == Encoding::Text {
         let mut body = Vec::new();
         reader.read_to_end(&mut body)?;
-        text::read(&body, &header)?
+        text::read(&body, header)?
     } else {
-        binary::read(reader, &header)?
+        binary::read(reader, header)?
     };
     if has_more {
         source.notice("it holds more than its header declares; the rest was ignored");
     }
-    assemble::assemble(&header, tables, source)
+    Ok(tables)
 }

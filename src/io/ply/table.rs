@@ -3,14 +3,14 @@
 use super::header::{Element, Kind, Property};
 
 /// All the values of one property.
-pub(super) struct Column {
+pub(in crate::io) struct Column {
     pub property: Property,
     pub values: Values,
     /// For a list: runs of records whose lists are equally long, each as that length and the number of records.
     pub runs: Vec<(usize, usize)>,
 }
 
-pub(super) enum Values {
+pub(in crate::io) enum Values {
     /// The bits of an `f32`, or of an integer widened to 32 bits.
     Words(Vec<u32>),
     Doubles(Vec<f64>),
@@ -51,19 +51,20 @@ impl Column {
     }
 }
 
-pub(super) struct Table {
+pub(in crate::io) struct Table {
     pub name: String,
     pub count: usize,
     pub columns: Vec<Column>,
 }
 
 impl Table {
-    /// An empty table, with room for one value in each record.
+    /// An empty table, with room for its records if their lists are triangles.
     pub fn new(element: &Element, is_double: impl Fn(&Property) -> bool) -> Self {
         let column = |property: &Property| {
+            let room = element.count * if property.length.is_some() { 3 } else { 1 };
             let values = match is_double(property) {
-                true => Values::Doubles(Vec::with_capacity(element.count)),
-                false => Values::Words(Vec::with_capacity(element.count)),
+                true => Values::Doubles(Vec::with_capacity(room)),
+                false => Values::Words(Vec::with_capacity(room)),
             };
             Column { property: property.clone(), values, runs: Vec::new() }
         };

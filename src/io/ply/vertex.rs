@@ -92,5 +92,9 @@ fn take_colors(table: &mut Table) -> Vec<Attribute> {
 }
 
 fn interleave<const N: usize>(columns: &[Column; N], count: usize) -> Vec<[f32; N]> {
-    (0..count).map(|row| columns.each_ref().map(|column| column.get(row) as f32)).collect()
+    let mut rows = vec![[0.0; N]; count];
+    for (at, column) in columns.iter().enumerate() {
+        rows.iter_mut().enumerate().for_each(|(index, row)| row[at] = column.get(index) as f32);
+    }
+    rows
 }

@@ -23,7 +23,7 @@ pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> 
         |data: &Attribute| faces > 0 && matches!(data.field.semantic, Semantic::Color | Semantic::Named(_));
     let is_rich = flat.materials().any(|material| !material.mtl.is_empty() || !material.gltf.is_empty());
     let others = [
-        (flat.has_parts(), "object and group names"),
+        (flat.has_parts() || scene.meshes.iter().any(|mesh| mesh.object_name(0).is_some()), "object and group names"),
         (is_rich, "all of a material but its colour and texture"),
         (looks.are_approximate(), "plain colours beside a texture (such faces show its nearest colour)"),
         (faces + edges > 0 && points > 0, "which of the vertices are points"),
@@ -86,6 +86,7 @@ fn number_vertices(flat: &Flat, owners: &Owners, looks: &Looks, uvs: Uvs, has_se
     owners.weld_positions(&stored.chain(others.into_iter().flatten()).collect::<Vec<Column>>(), has_seams)
 }
 
+#[inline]
 fn corners(flat: &Flat, numbering: &Numbering, triangle: usize) -> [[u8; 4]; 3] {
     flat.mesh.triangles()[triangle].map(|vertex| numbering.numbers[vertex as usize].to_le_bytes())
 }
@@ -114,8 +115,9 @@ fn vertex_layout<'a>(flat: &'a Flat, looks: &'a Looks, uvs: Uvs<'a>) -> Layout<'
 fn face_layout<'a>(flat: &'a Flat, looks: &'a Looks, uvs: Uvs<'a>, numbering: &'a Numbering) -> Layout<'a> {
     let mut layout = Layout::default();
     layout.add("list uchar int", ["vertex_indices"], |triangle, _, bytes| {
-        bytes.push(3);
-        bytes.extend_from_slice(corners(flat, numbering, triangle).as_flattened());
+        let mut record = [3; 13];
+        record[1..].copy_from_slice(corners(flat, numbering, triangle).as_flattened());
+        bytes.extend_from_slice(&record);
     });
     if let Some(uvs) = uvs {
         layout.add("list uchar float", ["texcoord"], |triangle, submesh, bytes| {

@@ -18,7 +18,8 @@ struct Chunk {
     is_complete: Option<bool>,
 }
 
-pub(super) fn read(text: &[u8]) -> Result<Model, Cause> {
+pub(super) fn read(bytes: Vec<u8>) -> Result<Model, Cause> {
+    let text = text::content(&bytes)?;
     let chunks = text::chunks(text, |rest| find(rest, b"endfacet").map_or(rest.len(), |at| at + b"endfacet".len()));
     let chunks = parallel::map(chunks, parse).into_iter().collect::<Result<Vec<_>, _>>();
     let chunks = chunks.map_err(|fault| fault.locate(text, 0))?;
@@ -26,6 +27,7 @@ pub(super) fn read(text: &[u8]) -> Result<Model, Cause> {
         return Err(Fault::new(&text[text.trim_ascii_end().len()..], "it ends before `endsolid`").locate(text, 0));
     }
 
+    drop(bytes);
     let decimals = chunks.iter().map(|chunk| &chunk.positions[..]).collect::<Vec<_>>().concat();
     let mut model = Model { positions: Positions::from_decimals(&decimals), ..Model::default() };
     let (mut name, mut facet, mut next) = (String::new(), Vec::new(), 0);
@@ -61,14 +63,13 @@ fn parse(text: &[u8]) -> Result<Chunk, Fault<'_>> {
         if is("facet") {
             let size = parse_facet(&mut words, &mut chunk.positions)?;
             chunk.sizes.push(size);
-        } else if is("solid") {
+        } else if is("solid") || is("endsolid") || is("end") || is("color") {
             // Some files are all one line.
-            let line = Words(words.0).line();
-            let (name, rest) = words.0.split_at(find(line, b"facet normal").unwrap_or(line.len()));
-            chunk.solids.push((chunk.sizes.len(), text::name(name)));
+            let ends_name = |rest: &[u8]| matches!(rest[0], b'\n' | b'\r') || rest.starts_with(b"facet normal");
+            let (name, rest) =
+                words.0.split_at((0..words.0.len()).take_while(|&at| !ends_name(&words.0[at..])).count());
+            chunk.solids.extend(is("solid").then(|| (chunk.sizes.len(), text::name(name))));
             words = Words(rest);
-        } else if is("endsolid") || is("end") || is("color") {
-            words.line();
         } else {
             return Err(Fault::new(
                 word,
