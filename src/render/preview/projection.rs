@@ -1,0 +1,51 @@
+//! From the world to the screen, at any scale and any distance from the origin.
+
+use glam::{DMat4, DVec2, DVec3, DVec4};
+
+use super::Preview;
+use crate::render::RenderError;
+use crate::{Camera, Lens};
+
+/// A camera whose depth range has been fitted to what it sees.
+pub(super) struct Projection {
+    /// To a view space that is scaled so that the farthest thing lies at a depth of 1.
+    pub to_view: DMat4,
+    /// What multiplies x and y; then what multiplies z, and what is added to that.
+    pub terms: DVec4,
+}
+
+impl Projection {
+    /// Keeps a face that lies in the lens's near or far plane from flickering.
+    const SLACK: f64 = 1e-4;
+
+    pub fn new(preview: &Preview, camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, RenderError> {
+        let lens = Lens { aspect: f64::from(width) / f64::from(height), ..camera.lens };
+        lens.region()?;
+        let to_view = camera.placement()?.inverse().matrix();
+
+        let (mut nearest, mut farthest) = (f64::INFINITY, 0.0_f64);
+        for (geometry, matrix) in preview.shown() {
+            let depth = -(to_view * matrix).row(2);
+            let middle = depth.dot(geometry.bounds.center().as_dvec3().extend(1.0));
+            let reach = depth.truncate().abs().dot(geometry.bounds.size().as_dvec3());
+            if middle + reach > 0.0 {
+                (nearest, farthest) = (nearest.min(middle - reach / 2.0), farthest.max(middle + reach / 2.0));
+            }
+        }
+        let unit = if farthest > 0.0 { farthest.min(lens.far) } else { lens.far.min(1.0) };
+        // GL maps depth to -1..1 and back, which loses the precision that reversed depth has near 0.
+        let least = if preview.gpu.device.adapter_info().backend == wgpu::Backend::Gl { 1e-4 } else { 1e-6 };
+        let near = ((nearest / unit).min(1.0) / 2.0).max(least).max((1.0 - Self::SLACK) * lens.near / unit);
+        let near_over_far = near / ((1.0 + Self::SLACK) * lens.far / unit);
+        let depth = DVec2::new(near_over_far, near) / (1.0 - near_over_far);
+        Ok(Self {
+            to_view: DMat4::from_scale(DVec3::splat(unit.recip())) * to_view,
+            terms: (lens.half_size().recip(), depth).into(),
+        })
+    }
+
+    pub fn view_projection(&self) -> DMat4 {
+        let DVec4 { x, y, z, w } = self.terms;
+        DMat4::from_cols(x * DVec4::X, y * DVec4::Y, z * DVec4::Z - DVec4::W, w * DVec4::Z) * self.to_view
+    }
+}

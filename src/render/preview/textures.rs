@@ -1,0 +1,99 @@
+//! The images that materials show.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use image::RgbaImage;
+use wgpu::{AddressMode, BindingResource};
+
+use crate::parallel;
+use crate::render::gpu::{Gpu, IMAGE, SAMPLER, floats};
+use crate::scene::{Scene, Texture, Wrap};
+
+#[derive(Debug)]
+pub(super) struct Textures {
+    pub layout: wgpu::BindGroupLayout,
+    /// For a material with no texture.
+    pub white: wgpu::BindGroup,
+    /// By index in the scene: each image's bytes, and what they became or why they did not.
+    images: HashMap<usize, (Arc<[u8]>, Result<wgpu::TextureView, String>)>,
+    /// The host's textures, shown in place of images.
+    pub replaced: HashMap<usize, wgpu::TextureView>,
+}
+
+impl Textures {
+    pub fn new(gpu: &Gpu) -> Self {
+        let layout = gpu.group_layout("preview texture", &[(0, floats(true)), (1, SAMPLER)]);
+        let white = gpu.upload("white", &RgbaImage::from_pixel(1, 1, [255; 4].into()), false);
+        let white = bind(gpu, &layout, &white.create_view(&Default::default()), [Wrap::Clamp; 2]);
+        Self { layout, white, images: HashMap::default(), replaced: HashMap::default() }
+    }
+
+    /// Uploads the images of base colours that are new or changed, and forgets those no longer used.
+    pub fn update(&mut self, gpu: &Gpu, scene: &Scene) {
+        let mut used: Vec<usize> =
+            scene.materials.iter().filter_map(|material| Some(material.texture?.image)).collect();
+        used.sort_unstable();
+        used.dedup();
+        self.images.retain(|index, (bytes, _)| {
+            used.binary_search(index).is_ok() && Arc::ptr_eq(bytes, &scene.images[*index].bytes)
+        });
+        used.retain(|index| !self.images.contains_key(index));
+
+        // A few at a time, as a decoded image is many times the size of its file.
+        for indices in used.chunks(8) {
+            // glTF has a texture's orientation tag ignored, so this is not `decode_photo`.
+            let decode = |&index: &usize| image::load_from_memory(&scene.images[index].bytes).map(|it| it.into_rgba8());
+            for (&index, decoded) in indices.iter().zip(parallel::map(indices, decode)) {
+                let image = &scene.images[index];
+                let texture = decoded.map(|pixels| mipmapped(gpu, &pixels)).map_err(|error| {
+                    let cause = if image.bytes.is_empty() { "it is missing".into() } else { error.to_string() };
+                    format!("texture {index} ({:?}) is not drawn: {cause}", image.name)
+                });
+                self.images.insert(index, (image.bytes.clone(), texture));
+            }
+        }
+    }
+
+    /// `None` if the image cannot be shown.
+    pub fn group(&self, gpu: &Gpu, texture: &Texture) -> Option<wgpu::BindGroup> {
+        let view = self.replaced.get(&texture.image).or(self.images.get(&texture.image)?.1.as_ref().ok())?;
+        Some(bind(gpu, &self.layout, view, texture.wrap))
+    }
+
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices: Vec<_> = self.images.values().filter_map(|(_, texture)| texture.clone().err()).collect();
+        notices.sort();
+        notices
+    }
+}
+
+fn bind(gpu: &Gpu, layout: &wgpu::BindGroupLayout, view: &wgpu::TextureView, wrap: [Wrap; 2]) -> wgpu::BindGroup {
+    let sampler = gpu.sampler(wrap.map(|wrap| match wrap {
+        Wrap::Repeat => AddressMode::Repeat,
+        Wrap::Mirror => AddressMode::MirrorRepeat,
+        Wrap::Clamp => AddressMode::ClampToEdge,
+    }));
+    let bound = [(0, BindingResource::TextureView(view)), (1, BindingResource::Sampler(&sampler))];
+    gpu.group("preview texture", layout, &bound)
+}
+
+/// Each level is filtered from the one before, in linear light.
+fn mipmapped(gpu: &Gpu, pixels: &RgbaImage) -> wgpu::TextureView {
+    let texture = gpu.upload("preview texture", pixels, true);
+    let level = |base_mip_level| {
+        texture.create_view(&wgpu::TextureViewDescriptor {
+            base_mip_level,
+            mip_level_count: Some(1),
+            ..Default::default()
+        })
+    };
+    let blitter =
+        wgpu::util::TextureBlitterBuilder::new(&gpu.device, IMAGE).sample_type(wgpu::FilterMode::Linear).build();
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    for next in 1..texture.mip_level_count() {
+        blitter.copy(&gpu.device, &mut encoder, &level(next - 1), &level(next));
+    }
+    gpu.queue.submit([encoder.finish()]);
+    texture.create_view(&Default::default())
+}
