@@ -23,6 +23,8 @@ mod record;
 mod report;
 mod sections;
 mod shape;
+#[cfg(feature = "splat")]
+mod sift;
 mod splice;
 mod stopwatch;
 mod task;
@@ -34,6 +36,8 @@ pub use import::{HostAttribute, HostMesh};
 pub use job::{Job, RecordedJob};
 pub use options::{CapSubmesh, Caps, Cut, Keep, Options};
 pub use report::{Cap, Clipped, Loop, OpenChain, Outline, Placement, Report, Section};
+#[cfg(feature = "splat")]
+pub(crate) use sift::{Sieve, Sifted};
 
 use crate::{GeometryError, GpuError, MeshError};
 
