@@ -24,6 +24,7 @@ mod residual;
 mod seams;
 mod sink;
 mod source;
+pub mod splat;
 mod stl;
 mod text;
 mod weld;

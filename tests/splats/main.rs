@@ -1,0 +1,10 @@
+//! Gaussian splats: crops, transforms, files, previews and the program.
+#![cfg(feature = "splat")]
+
+mod crop;
+#[cfg(feature = "io")]
+mod faults;
+#[cfg(feature = "io")]
+mod formats;
+mod support;
+mod transform;
