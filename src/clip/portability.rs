@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use super::{band, import, passes, pose};
-use crate::gpu::testing::{assert_layout, assert_portable};
+use crate::gpu::testing::{assert_layout, assert_portable, fields};
 use crate::gpu::{Gpu, Kernel};
 
 fn kernels() -> Vec<&'static Kernel> {
@@ -17,12 +17,6 @@ fn every_kernel_translates_to_spirv_hlsl_msl_and_glsl() {
         let kernel = kernels().into_iter().find(|kernel| file.file_stem().unwrap() == kernel.name);
         assert_portable(kernel.unwrap_or_else(|| panic!("{} is not listed here", file.display())).source);
     }
-}
-
-macro_rules! fields {
-    ($rust:ty: $($field:ident),*) => {
-        (size_of::<$rust>(), &[$((stringify!($field), offset_of!($rust, $field))),*])
-    };
 }
 
 #[test]

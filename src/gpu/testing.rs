@@ -56,3 +56,11 @@ pub fn assert_layout(source: &str, name: &str, (size, fields): (usize, &[(&str, 
     let members: Vec<_> = members.filter(|(name, _)| !name.starts_with("padding")).collect();
     assert_eq!((*span as usize, &members[..]), (size, fields), "{name}");
 }
+
+/// The size of a Rust struct and the offsets of these fields, for [`assert_layout`].
+macro_rules! fields {
+    ($rust:ty: $($field:ident),*) => {
+        (size_of::<$rust>(), &[$((stringify!($field), std::mem::offset_of!($rust, $field))),*])
+    };
+}
+pub(crate) use fields;
