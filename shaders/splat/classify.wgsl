@@ -9,10 +9,13 @@ struct Rules {
     test_count: u32,
     // 1 if a splat must lie in one of the volumes whose role is ANY.
     has_any: u32,
+    // The roles whose volumes a splat must stay out of: KILL, and if the crop is inverted, ALL and ANY together.
+    shunned: u32,
     min_opacity: f32,
     max_size: f32,
     // How many standard deviations around its centre a splat takes up.
     extent: f32,
+    padding: vec2<u32>,
 }
 
 // A volume is a run of tests, and holds what passes them all.
@@ -49,9 +52,9 @@ fn size(shape: Shape) -> f32 {
     return max(shape.scale.x, max(shape.scale.y, shape.scale.z));
 }
 
-// Whether all of the splat's extent is inside the surface, or for a kill volume, any of it.
+// Whether all of the splat's extent is inside the surface, or where it must stay out, any of it.
 fn passes(test: Test, shape: Shape) -> bool {
-    let extent = select(rules.extent, -rules.extent, (test.flags & KILL) != 0u);
+    let extent = select(rules.extent, -rules.extent, (test.flags & rules.shunned) != 0u);
     let q = shape.rotation;
     let normal = test.surface.xyz;
     let along_axes = normal + 2.0 * cross(q.xyz, cross(q.xyz, normal) - q.w * normal);
@@ -75,7 +78,8 @@ fn is_kept(shape: Shape) -> bool {
         missing |= select(role, 0u, holds);
         holds |= role != 0u;
     }
-    let is_placed = (missing & ALL) == 0u && (holding & (ANY | KILL)) == rules.has_any * ANY;
+    let is_within = (missing & ALL) == 0u && (holding & ANY) == rules.has_any * ANY;
+    let is_placed = is_within == (rules.shunned == KILL) && (holding & KILL) == 0u;
     return is_placed && shape.opacity >= rules.min_opacity && size(shape) <= rules.max_size;
 }
 

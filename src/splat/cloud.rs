@@ -6,7 +6,6 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use super::Splat;
-use super::gaussian::is_placed;
 use super::layout::{Layout, get_vector};
 use crate::mesh::runs;
 use crate::{Bounds, parallel};
@@ -96,6 +95,11 @@ impl Cloud {
         Self::map(0..self.len(), |index| self.center(index))
     }
 
+    /// The indices of the splats whose centres are not NaN or infinite. Every crop leaves out the others.
+    pub fn placed(&self) -> Vec<u32> {
+        (0..).zip(self.centers()).filter(|&(_, center)| is_placed(center)).map(|(index, _)| index).collect()
+    }
+
     /// The splats at `indices`, in that order, without a copy of their data. Panics if an index is out of range.
     #[must_use]
     pub fn select(&self, indices: &[u32]) -> Self {
@@ -137,6 +141,11 @@ impl fmt::Debug for Cloud {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cloud").field("len", &self.len()).field("degree", &self.degree()).finish_non_exhaustive()
     }
+}
+
+/// Whether it is a centre that a mesh's vertex could have: not NaN, infinite or nearly so.
+pub(super) fn is_placed(center: Vec3) -> bool {
+    center.to_array().into_iter().all(crate::mesh::is_usable)
 }
 
 pub(super) fn percentile_bounds(centers: &[Vec3]) -> Bounds {

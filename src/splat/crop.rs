@@ -45,6 +45,8 @@ pub struct Crop {
     pub all: Vec<Volume>,
     /// It must lie in at least one of these, unless there are none.
     pub any: Vec<Volume>,
+    /// Reverses those two tests, taken together: it must lie outside what they describe.
+    pub is_inverted: bool,
     /// It must lie in none of these.
     pub kill: Vec<Volume>,
     /// The least opacity, from 0 to 1.
@@ -55,14 +57,14 @@ pub struct Crop {
     /// that crosses the surface of a volume; 3 gives a clean edge.
     ///
     /// Against a plane this is exact. Against a sphere, a splat is as wide every way as along its longest axis, and it
-    /// is clear of a region in `kill` only if it is wholly outside one of that region's planes.
+    /// is clear of a region only if it is wholly outside one of that region's planes.
     pub extent: f32,
 }
 
 impl Default for Crop {
     fn default() -> Self {
         let (all, any, kill) = Default::default();
-        Self { all, any, kill, min_opacity: 0.0, max_size: f32::INFINITY, extent: 0.0 }
+        Self { all, any, is_inverted: false, kill, min_opacity: 0.0, max_size: f32::INFINITY, extent: 0.0 }
     }
 }
 

@@ -46,13 +46,4 @@ impl Splat {
         let terms = std::iter::zip(self.harmonics, harmonics::basis(direction.as_dvec3()));
         terms.map(|(coefficient, weight)| coefficient * weight as f32).sum::<Vec3>() + 0.5
     }
-
-    /// Whether its centre is one that a mesh's vertex could have: not NaN, infinite or nearly so.
-    pub fn is_placed(&self) -> bool {
-        is_placed(self.center)
-    }
-}
-
-pub(super) fn is_placed(center: Vec3) -> bool {
-    center.to_array().into_iter().all(crate::mesh::is_usable)
 }

@@ -16,10 +16,11 @@ pub(crate) static CLASSIFY: Kernel = kernel!("splat/classify", "band", "side");
 struct Rules {
     test_count: u32,
     has_any: u32,
+    shunned: u32,
     min_opacity: f32,
     max_size: f32,
     extent: f32,
-    padding: [u32; 3],
+    padding: [u32; 2],
 }
 
 /// Mirrors `Test` in `shaders/splat/classify.wgsl`.
@@ -77,11 +78,12 @@ impl Plan {
         let rules = Rules {
             test_count: tests.len() as u32,
             has_any: u32::from(!crop.any.is_empty()),
+            shunned: if crop.is_inverted { ALL | ANY | KILL } else { KILL },
             min_opacity: crop.min_opacity,
             // A compiler may assume that no float is infinite.
             max_size: crop.max_size.min(f32::MAX),
             extent: crop.extent,
-            padding: [0; 3],
+            padding: [0; 2],
         };
         Ok(Self { rules, tests })
     }
@@ -94,16 +96,17 @@ impl Plan {
     /// +1 if every splat with its centre in `bounds` is kept, -1 if none is, else 0.
     pub fn side_of_bounds(&self, bounds: &Bounds) -> i32 {
         // With sides as truth values, the least is "and", and the greatest "or".
-        let (mut all, mut any) = (i32::from(self.is_by_center()), 1 - 2 * self.rules.has_any as i32);
+        let (mut all, mut any, mut kill) = (1, 1 - 2 * self.rules.has_any as i32, -1);
         for volume in self.tests.split_inclusive(|test| test.flags & LAST != 0) {
             let side = volume.iter().map(|test| test.side_of_bounds(bounds)).fold(1, i32::min);
             match volume[0].flags & (ALL | ANY | KILL) {
                 ALL => all = all.min(side),
                 ANY => any = any.max(side),
-                _ => all = all.min(-side),
+                _ => kill = kill.max(side),
             }
         }
-        all.min(any)
+        let within = if self.rules.shunned == KILL { all.min(any) } else { -all.min(any) };
+        within.min(-kill).min(self.is_by_center().into())
     }
 
     /// Records classify, count, scan and compact. `shapes` is each window of the sieve, and the words in a shape.
@@ -139,30 +142,18 @@ impl Test {
 
 #[cfg(test)]
 mod tests {
-    use std::mem::offset_of;
-
     use super::*;
+    use crate::gpu::testing::{assert_layout, assert_portable, fields};
 
     #[test]
-    fn structs_and_flags_match_the_kernel() {
-        let module = naga::front::wgsl::parse_str(CLASSIFY.source).unwrap();
-        let layout =
-            |name: &str| match &module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap().1.inner {
-                naga::TypeInner::Struct { members, span } => (
-                    members
-                        .iter()
-                        .map(|member| (member.name.clone().unwrap(), member.offset as usize))
-                        .collect::<Vec<_>>(),
-                    *span as usize,
-                ),
-                other => panic!("{name} is {other:?}"),
-            };
-        macro_rules! offsets {
-            ($name:ty: $($field:ident),*) => { vec![$((stringify!($field).to_owned(), offset_of!($name, $field))),*] };
-        }
-        assert_eq!(layout("Test"), (offsets!(Test: surface, flags), size_of::<Test>()));
-        let rules = offsets!(Rules: test_count, has_any, min_opacity, max_size, extent);
-        assert_eq!(layout("Rules"), (rules, offset_of!(Rules, padding)));
+    fn the_kernel_is_portable_and_its_structs_and_flags_match() {
+        assert_portable(CLASSIFY.source);
+        assert_layout(CLASSIFY.source, "Test", fields!(Test: surface, flags));
+        assert_layout(
+            CLASSIFY.source,
+            "Rules",
+            fields!(Rules: test_count, has_any, shunned, min_opacity, max_size, extent),
+        );
         for (name, value) in [("ALL", ALL), ("ANY", ANY), ("KILL", KILL), ("SPHERE", SPHERE), ("LAST", LAST)] {
             assert!(CLASSIFY.source.contains(&format!("const {name} = {value}u;")), "{name}");
         }

@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::cloud::percentile_bounds;
-use super::gaussian::is_placed;
+use super::cloud::{is_placed, percentile_bounds};
 use super::plan::{Plan, Shape, shape};
 use super::{Cloud, Crop, SplatError};
 use crate::clip::Sieve;

@@ -19,10 +19,12 @@ pub fn reference(splat: &Splat, crop: &Crop) -> f64 {
     let extent = f64::from(crop.extent);
     let opacity = 1.0 / (1.0 + f64::from(-splat.logit_opacity).exp());
     let filters = [opacity - f64::from(crop.min_opacity), f64::from(crop.max_size) - scale.max_element()];
-    let all = crop.all.iter().map(|volume| depth(volume, extent));
-    let any = crop.any.iter().map(|volume| depth(volume, extent)).reduce(f64::max);
+    let sign = if crop.is_inverted { -1.0 } else { 1.0 };
+    let all = crop.all.iter().map(|volume| depth(volume, sign * extent));
+    let any = crop.any.iter().map(|volume| depth(volume, sign * extent)).reduce(f64::max);
+    let within = sign * all.chain(any).fold(f64::INFINITY, f64::min);
     let kill = crop.kill.iter().map(|volume| -depth(volume, -extent));
-    all.chain(any).chain(kill).chain(filters).fold(f64::INFINITY, f64::min)
+    kill.chain(filters).fold(within, f64::min)
 }
 
 fn random_crop(random: &mut Rng) -> Crop {
@@ -40,6 +42,7 @@ fn random_crop(random: &mut Rng) -> Crop {
         (0..random.usize(0..=most)).map(|_| volume(random)).collect()
     };
     let crop = Crop { all: volumes(2, 1.2), any: volumes(3, 0.7), kill: volumes(2, 0.4), ..Crop::default() };
+    let crop = Crop { is_inverted: random.u32(0..4) == 0, ..crop };
     match random.u32(0..6) {
         0 => Crop { min_opacity: 0.4, ..crop },
         1 => Crop { max_size: 0.05, ..crop },
@@ -121,6 +124,7 @@ fn splats_with_no_finite_centre_are_counted_and_go_nowhere() {
     let everything = gpu().crop(&cloud, &Crop::default()).unwrap();
     assert_eq!((everything.inside.len(), everything.outside.len(), everything.unplaced), (997, 0, 3));
     assert_eq!(resident(gpu(), &uploaded, &Crop::default()), everything.inside);
+    assert_eq!(cloud.placed(), everything.inside);
 
     let strict = Crop { min_opacity: 0.01, max_size: 1.0, extent: 3.0, ..Crop::to(Volume::sphere([0.0; 3], 9.0)) };
     let cropped = gpu().crop(&cloud, &strict).unwrap();
