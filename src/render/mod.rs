@@ -21,6 +21,8 @@ mod lights;
 mod outline;
 mod paint;
 mod preview;
+#[cfg(feature = "splat")]
+pub mod splat;
 mod target;
 mod view;
 

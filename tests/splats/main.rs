@@ -6,5 +6,7 @@ mod crop;
 mod faults;
 #[cfg(feature = "io")]
 mod formats;
+#[cfg(feature = "render")]
+mod preview;
 mod support;
 mod transform;
