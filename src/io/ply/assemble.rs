@@ -70,8 +70,9 @@ fn add_faces(
     textures: usize,
     source: &mut Source,
 ) -> Result<(), Cause> {
-    let list =
-        faces.take_list(INDEX_LISTS).ok_or_else(|| Cause::Malformed("its faces have no vertex indices".into()))?;
+    let list = faces
+        .take_list(INDEX_LISTS)
+        .ok_or_else(|| Cause::Malformed("its faces have no list called `vertex_indices`".into()))?;
     let (sizes, only_triangles) = (list.lengths(), matches!(list.runs[..], [(3, _)]));
     let spans = sizes.scan(0, |end, size| Some(std::mem::replace(end, *end + size)..*end));
     let (mut corners, count) = (list.into_indices(), model.positions.points.len());
@@ -146,8 +147,9 @@ fn split_at_seams(
 
 /// An index of -1 starts a new strip.
 fn add_strips(model: &mut Model, mut strips: Table, count: usize) -> Result<(), Cause> {
-    let list =
-        strips.take_list(INDEX_LISTS).ok_or_else(|| Cause::Malformed("its strips have no vertex indices".into()))?;
+    let list = strips
+        .take_list(INDEX_LISTS)
+        .ok_or_else(|| Cause::Malformed("its strips have no list called `vertex_indices`".into()))?;
     let lengths = list.lengths();
     let mut corners = &list.into_indices()[..];
     for (record, length) in lengths.enumerate() {

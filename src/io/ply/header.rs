@@ -96,7 +96,7 @@ impl Header {
     /// Leaves `reader` at the first record, given the `length` of the whole file.
     pub fn read(reader: &mut impl BufRead, length: u64) -> Result<Self, Cause> {
         let start = reader.fill_buf()?;
-        if Words(text::content(start)?).word().to_ascii_lowercase() != b"ply" {
+        if !Words(text::content(start)?).word().eq_ignore_ascii_case(b"ply") {
             return Err(Cause::Malformed("it does not start with `ply`".into()));
         }
         let mut lines = Lines { reader, left: length, has_lone_cr: false };

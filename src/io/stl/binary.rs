@@ -115,7 +115,7 @@ pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> 
     let name =
         surfaces.first().filter(|_| !flat.has_parts()).and_then(|only| flat.object_names.get(only.object as usize));
     let title = format!("{SIGNATURE}{}", text::within_line(name.map_or("", String::as_str)).replace('=', "_"));
-    let mut header = title[..title.floor_char_boundary(HEADER - 4)].as_bytes().to_vec();
+    let mut header = title.as_bytes()[..title.floor_char_boundary(HEADER - 4)].to_vec();
     header.resize(HEADER - 4, b' ');
     header.extend((surfaces.iter().map(|submesh| submesh.triangles.len()).sum::<usize>() as u32).to_le_bytes());
     sink.file(|file| {
