@@ -48,7 +48,12 @@ pub(super) fn write(cloud: &Cloud, sink: &mut Sink) -> Result<(), Cause> {
 
 /// What any cloud may have that this format cannot hold.
 pub(super) fn losses(cloud: &Cloud) -> Vec<String> {
-    let losses = [(cloud.degree() > 0, "view-dependent colour"), (cloud.is_antialiased(), "the anti-aliasing flag")];
+    let is_clamped = |splat: Splat| (color_of_constant(splat.harmonics[0]) - 0.5).abs().max_element() > 0.51;
+    let losses = [
+        (cloud.degree() > 0, "view-dependent colour"),
+        (cloud.splats().any(is_clamped), "colour outside 0 to 1"),
+        (cloud.is_antialiased(), "the anti-aliasing flag"),
+    ];
     losses.into_iter().filter(|&(is_lost, _)| is_lost).map(|(_, what)| what.into()).collect()
 }
 
