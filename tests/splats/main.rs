@@ -8,5 +8,7 @@ mod faults;
 mod formats;
 #[cfg(feature = "render")]
 mod preview;
+#[cfg(feature = "cli")]
+mod program;
 mod support;
 mod transform;

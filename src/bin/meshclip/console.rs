@@ -70,3 +70,8 @@ pub fn point(point: DVec3, scale: f64) -> String {
 pub fn size(size: DVec3) -> String {
     point(size, 0.0).replace(',', " x ")
 }
+
+/// A time, to the microsecond.
+pub fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}

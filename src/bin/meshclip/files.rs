@@ -10,16 +10,27 @@ use crate::args::DeviceArgs;
 use crate::console;
 
 pub fn read(path: &Path) -> anyhow::Result<Loaded> {
-    let loaded = console::progress(format_args!("reading {}", path.display()), || io::read(path))?;
+    load(path, |path| io::read(path))
+}
+
+pub fn load<T>(path: &Path, read: fn(&Path) -> Result<Loaded<T>, io::Error>) -> anyhow::Result<Loaded<T>> {
+    let loaded = console::progress(format_args!("reading {}", path.display()), || read(path))?;
     console::notices(&loaded.notices);
     Ok(loaded)
 }
 
-/// Opens the device while the file is being read, as each takes about as long as the cut.
 pub fn read_and_open(path: &Path, device: &DeviceArgs) -> anyhow::Result<(Loaded, Clipper)> {
+    while_opening(|| device.open(), || read(path))
+}
+
+/// Opens the device while the file is being read, as each takes about as long as the cut.
+pub fn while_opening<T, C: Send>(
+    open: impl FnOnce() -> Result<C, meshclip::GpuError> + Send,
+    read: impl FnOnce() -> anyhow::Result<T>,
+) -> anyhow::Result<(T, C)> {
     std::thread::scope(|scope| {
-        let clipper = scope.spawn(|| device.open());
-        let loaded = read(path)?;
+        let clipper = scope.spawn(open);
+        let loaded = read()?;
         Ok((loaded, clipper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
     })
 }

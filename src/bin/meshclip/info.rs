@@ -15,7 +15,7 @@ use crate::{console, files};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  meshclip info statue.obj")]
 pub struct Args {
-    /// An OBJ, STL, PLY, glTF or GLB file
+    /// An OBJ, STL, PLY, glTF or GLB file, or splats as PLY, .splat or SPZ
     #[arg(value_hint = clap::ValueHint::FilePath)]
     input: PathBuf,
     /// Print JSON, with every submesh
@@ -27,6 +27,9 @@ pub struct Args {
 const LISTED: usize = 20;
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    if io::splat::holds_splats(&args.input)? {
+        return crate::splat::info(&args.input, args.json);
+    }
     let loaded = files::read(&args.input)?;
     let info = console::progress("measuring", || {
         Info::new(&loaded.scene, Format::of(&args.input)?).map_err(anyhow::Error::from)

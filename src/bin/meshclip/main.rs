@@ -8,6 +8,7 @@ mod demo;
 mod files;
 mod info;
 mod measure;
+mod splat;
 
 use std::process::ExitCode;
 

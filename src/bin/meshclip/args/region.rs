@@ -109,7 +109,7 @@ fn plane(text: &str) -> Result<PlaneArg, String> {
 }
 
 /// A centre, half sizes and perhaps a rotation.
-fn oriented_box(text: &str) -> Result<Region, String> {
+pub fn oriented_box(text: &str) -> Result<Region, String> {
     let numbers: Vec<f64> = text.split(',').map(values::number).collect::<Result<_, _>>()?;
     let (center, half_size, degrees) = match numbers.as_chunks::<3>() {
         (&[center, half_size], []) => (center, half_size, [0.0; 3]),

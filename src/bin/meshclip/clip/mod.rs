@@ -13,19 +13,20 @@ use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
 pub use summary::Summary;
 
 use crate::args::{DeviceArgs, PlacementArgs, RegionArgs, values};
-use crate::{console, files};
+use crate::{console, files, splat};
 
 const EXAMPLES: &str = "Examples:
   meshclip clip statue.obj --plane 'z<=50%' -o base.obj --rest top.obj
   meshclip clip scan.ply --box -1,0,-1,1,2,1 -o cropped.ply
   meshclip clip town.glb --camera 0,2,10,0,1,0 --far 30 --keep outside -o carved.glb
-  meshclip clip part.glb --scale 1000 --rotate 90,0,0 -o part.stl";
+  meshclip clip part.glb --scale 1000 --rotate 90,0,0 -o part.stl
+  meshclip clip garden.spz --sphere 0,0,0,2 --min-opacity 0.05 -o table.spz";
 
 /// Cut a model by a region and cap the cut; with no region, convert it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An OBJ, STL, PLY, glTF or GLB file
+    /// An OBJ, STL, PLY, glTF or GLB file, or splats as PLY, .splat or SPZ
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
     /// Where to write the part that is kept, in the format of its extension
@@ -46,6 +47,8 @@ pub struct Args {
     region: RegionArgs,
     #[command(flatten)]
     caps: CapArgs,
+    #[command(flatten)]
+    splats: splat::CropArgs,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -92,6 +95,11 @@ impl CapArgs {
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
     let placement = args.placement.transform().context("--scale")?;
+    if splat::holds_splats(&args.input, args.splats.given(), args.given_for_meshes())? {
+        let Args { input, output, rest, keep, region, splats: crop, json, .. } = args;
+        let (rest, keeps_outside) = (rest.as_deref(), *keep == Side::Outside);
+        return splat::Request { input, output, rest, keeps_outside, region, crop, placement, json: *json }.run(device);
+    }
     // Mistakes in the names are found before the work, not after it.
     for path in args.paths().into_iter().flatten() {
         Format::of(path)?;
@@ -143,6 +151,17 @@ fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
 }
 
 impl Args {
+    /// The first option given that splats have no use for.
+    fn given_for_meshes(&self) -> Option<&'static str> {
+        let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
+        splat::first_given([
+            ("--no-caps", *no_caps),
+            ("--cap-color", cap_color.is_some()),
+            ("--cap-material", cap_material.is_some()),
+            ("--close-gaps", close_gaps.is_some()),
+        ])
+    }
+
     /// Where the inside and the outside go.
     fn paths(&self) -> [Option<&Path>; 2] {
         let (kept, rest) = (Some(&*self.output), self.rest.as_deref());

@@ -10,7 +10,7 @@ use meshclip::wgpu::AdapterInfo;
 use meshclip::{Clipper, OpenChain, Region};
 use serde_json::{Value, json};
 
-use crate::console::{self, counted, say};
+use crate::console::{self, counted, milliseconds, say};
 use crate::measure::{self, Counts, name_or_number};
 
 /// The open chains and the outputs that are listed for people.
@@ -159,8 +159,4 @@ impl Cut {
 fn above(gap: f64) -> String {
     let step = 10_f64.powf(gap.log10().floor() - 2.0);
     console::rounded(if gap > 0.0 { (gap / step + 1.01).floor() * step } else { 0.0 }, gap)
-}
-
-fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1e3
 }
