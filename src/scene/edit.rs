@@ -3,23 +3,28 @@
 use serde_json::Value;
 
 use super::cutter::Piece;
-use super::document::array_mut;
-use super::{Instance, Node, Scene, SceneMesh, push};
+use super::document::set_extension;
+use super::{Instance, Node, Properties, Scene, SceneMesh, push};
 use crate::Mesh;
 
-/// Extensions that name a primitive's vertices or triangles by number, and so are false once it has been cut.
+/// Extensions that name vertices or triangles by number, and so are false once those are renumbered.
 const NUMBERING: [&str; 3] = ["CESIUM_primitive_outline", "EXT_mesh_manifold", "FB_ngon_encoding"];
 
 impl SceneMesh {
     /// The same mesh, with what a cut made of its geometry.
-    pub(super) fn with_piece(&self, piece: Mesh) -> Self {
-        let mut gltf = self.gltf.clone();
-        if gltf.contains_key("primitives") {
-            for primitive in array_mut(&mut gltf, "primitives").iter_mut().filter_map(Value::as_object_mut) {
-                NUMBERING.iter().for_each(|name| super::document::set_extension(primitive, name, None));
-            }
-        }
-        Self { name: self.name.clone(), mesh: piece.into(), object_names: self.object_names.clone(), gltf }
+    #[must_use]
+    pub fn with_piece(&self, piece: Mesh) -> Self {
+        let mut mesh = Self { mesh: piece.into(), ..self.clone() };
+        mesh.forget_numbering();
+        mesh
+    }
+
+    /// Drops what its glTF extensions say of vertices and triangles by number.
+    pub(crate) fn forget_numbering(&mut self) {
+        let forget = |json: &mut Properties| NUMBERING.iter().for_each(|name| set_extension(json, name, None));
+        forget(&mut self.gltf);
+        let primitives = self.gltf.get_mut("primitives").and_then(Value::as_array_mut).into_iter().flatten();
+        primitives.filter_map(Value::as_object_mut).for_each(forget);
     }
 }
 

@@ -39,6 +39,10 @@ impl<'a> Textures<'a> {
             gltf: item.json.clone(),
             ..Material::default()
         };
+        // No JSON at all would mark it as made here, and such materials get other defaults.
+        if material.gltf.is_empty() {
+            material.gltf.insert("name".into(), "".into());
+        }
         if let Some(model) = model {
             material.color = model.vector(factor)?.map_or(material.color, |color| color.map(|value| value as f32));
             material.texture = model.child(texture)?.map(|info| self.texture(&info)).transpose()?.flatten();

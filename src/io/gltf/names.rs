@@ -2,6 +2,9 @@
 
 use crate::Semantic;
 
+/// In the extras of a mesh that only holds the place of one that was cut away.
+pub(super) const REMOVED: &str = "meshclip_removed";
+
 /// Where an attribute is in a primitive: its morph target, if any, and its name there.
 pub(super) type Place = (Option<u32>, String);
 

@@ -15,7 +15,7 @@ use super::{container, placement};
 use crate::Semantic;
 use crate::io::{Cause, Source};
 use crate::scene::document::Stored;
-use crate::scene::{Document, Image, Node, NodeCopy, Properties, Scene, Skin};
+use crate::scene::{Document, Image, Node, NodeCopy, Properties, Scene, SceneMesh, Skin};
 
 /// Reads a `.gltf` or `.glb` file, whichever its first bytes say it is.
 pub(in crate::io) fn read(source: &mut Source) -> Result<Scene, Cause> {
@@ -44,6 +44,7 @@ pub(in crate::io) fn read(source: &mut Source) -> Result<Scene, Cause> {
     scene.images = read_images(&root, &data, source)?;
     scene.nodes = nodes.iter().map(|item| read_node(item, &data, &scene)).collect::<Result<_, _>>()?;
     link(&mut scene, &root, &nodes)?;
+    check_joints(&scene, &nodes)?;
     scene.gltf = read_rest(&root, &data, &scene.images)?;
     Ok(scene)
 }
@@ -97,11 +98,13 @@ fn read_node(item: &Item, data: &Data, scene: &Scene) -> Result<Node, Cause> {
     };
     if let (Some(mesh), true) = (node.mesh, node.morph_weights.is_empty()) {
         node.morph_weights = Item::root(&scene.meshes[mesh].gltf).floats("weights")?;
-        data.budget.spend(item, node.morph_weights.len(), 4)?;
     }
     if let Some(instancing) = item.extension(INSTANCING)? {
         read_copies(&mut node, &instancing.required_child("attributes")?, data)?;
     }
+    // Each instance has a pose of its own.
+    let joints = node.skin.map_or(0, |skin| scene.skins[skin].joints.len());
+    data.budget.spend(item, node.copies.len().max(1), size_of::<Mat4>() * joints + 4 * node.morph_weights.len())?;
     Ok(node)
 }
 
@@ -152,6 +155,24 @@ fn link(scene: &mut Scene, root: &Item, nodes: &[Item]) -> Result<(), Cause> {
         node.hidden = hidden || !shown;
     }
     scene.all_instances().map(drop).map_err(fault)
+}
+
+/// Fails if a vertex follows a joint that its node's skin does not have.
+fn check_joints(scene: &Scene, nodes: &[Item]) -> Result<(), Cause> {
+    let last_joint = |mesh: &SceneMesh| {
+        let column = |semantic| mesh.mesh.attribute(&semantic);
+        let sets = (0..=u8::MAX).map_while(|set| column(Semantic::Joints(set)).zip(column(Semantic::Weights(set))));
+        let influences = sets.flat_map(|(joints, weights)| joints.words.iter().zip(&weights.words));
+        influences.filter(|(_, weight)| f32::from_bits(**weight) != 0.0).map(|(joint, _)| *joint as usize).max()
+    };
+    let last_joints: Vec<_> = scene.meshes.iter().map(last_joint).collect();
+    for (node, item) in scene.nodes.iter().zip(nodes) {
+        let count = node.skin.map_or(usize::MAX, |skin| scene.skins[skin].joints.len());
+        if let Some(last) = node.mesh.and_then(|mesh| last_joints[mesh]).filter(|&last| last >= count) {
+            return Err(item.error(format_args!("has a skin of {count} joints, but its mesh uses joint {last}")));
+        }
+    }
+    Ok(())
 }
 
 /// Everything that the scene does not model. It comes last, when all that we understand has been claimed.

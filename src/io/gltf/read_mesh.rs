@@ -8,7 +8,7 @@ use super::accessor::{Accessor, Data};
 use super::draco::Draco;
 use super::extensions::DRACO;
 use super::json::{Item, set_extension};
-use super::names::{compact, semantic};
+use super::names::{REMOVED, compact, semantic};
 use crate::io::Cause;
 use crate::scene::SceneMesh;
 use crate::scene::document::array_mut;
@@ -19,10 +19,13 @@ use crate::{Attribute, Mesh, MeshError, Semantic, Topology};
 const MAX_COLUMNS: usize = 4096;
 
 pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<SceneMesh, Cause> {
-    let mut parts = Vec::new();
+    let (mut parts, mut is_renumbered) = (Vec::new(), false);
     let mut widths = foldhash::HashMap::default();
     for primitive in item.children("primitives")? {
         let mut part = read_primitive(&primitive, data)?;
+        if let Some(positions) = primitive.required_child("attributes")?.index("POSITION", data.accessors.len())? {
+            is_renumbered |= data.claim(positions).size("count")? != Some(part.positions.len());
+        }
         let submesh = &mut part.submeshes[0];
         submesh.material = primitive.index("material", materials)?.map(|material| material as u32);
         let name = primitive.json.get("extras").and_then(|extras| extras["name"].as_str());
@@ -37,6 +40,9 @@ pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<Sc
         let vertices = parts.iter().map(|part| part.positions.len() + 1).sum();
         data.budget.spend(item, vertices, 4 * widths.values().sum::<usize>())?;
     }
+    if item.json.get("extras").is_some_and(|extras| extras[REMOVED] == true) {
+        parts.retain(|part| part.bounds().diagonal() > 0.0);
+    }
     let mut mesh = join(parts)?;
     mesh.submeshes.iter_mut().for_each(|submesh| submesh.object = 0);
 
@@ -44,7 +50,11 @@ pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<Sc
     for primitive in array_mut(&mut gltf, "primitives").iter_mut().filter_map(Value::as_object_mut) {
         set_extension(primitive, DRACO, None);
     }
-    Ok(SceneMesh { name: item.name()?, mesh: mesh.into(), object_names: Vec::new(), gltf })
+    let mut mesh = SceneMesh { name: item.name()?, mesh: mesh.into(), object_names: Vec::new(), gltf };
+    if is_renumbered {
+        mesh.forget_numbering();
+    }
+    Ok(mesh)
 }
 
 fn too_many_columns(item: &Item) -> Cause {

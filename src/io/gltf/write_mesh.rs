@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::accessor::Component;
 use super::json::{object, set, set_array, set_name};
-use super::names::{Place, compact, place};
+use super::names::{Place, REMOVED, compact, place};
 use super::pack::{Chunk, Pack, Usage, describe};
 use super::repair::repair;
 use crate::io::Sink;
@@ -43,7 +43,8 @@ pub(super) fn write_meshes(meshes: &[SceneMesh], uv_sets: &[u8], pack: &mut Pack
 /// Stands in for a mesh that is gone, as glTF has no empty ones: a triangle of no size.
 fn placeholder(mesh: &SceneMesh, pack: &mut Pack) -> Properties {
     let position = pack.floats(vec![0.0; 9], 3, Usage::Vertices, true, None);
-    let mut json = object([("primitives", json!([{ "attributes": { "POSITION": position } }]))]);
+    let primitives = json!([{ "attributes": { "POSITION": position } }]);
+    let mut json = object([("primitives", primitives), ("extras", json!({ REMOVED: true }))]);
     set_name(&mut json, &mesh.name);
     json
 }
