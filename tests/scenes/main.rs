@@ -1,0 +1,11 @@
+//! Scenes, glTF files and photos.
+
+#![cfg(feature = "io")]
+
+mod caps;
+mod clip;
+mod gltf_read;
+mod gltf_write;
+mod mutation;
+mod photo;
+mod support;
