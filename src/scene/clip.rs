@@ -8,7 +8,7 @@ use super::neighbours::cap_together;
 use super::rim::{Pixels, rim_colors};
 use super::selection::Selection;
 use super::{CapLook, Instance, Scene, SceneCaps, SceneError};
-use crate::{Clipper, GpuMesh, Keep, Mesh, OpenChain, Options, Placement, Region, parallel};
+use crate::{Attribute, Clipper, GpuMesh, Keep, Mesh, OpenChain, Options, Placement, Region, Semantic, parallel};
 
 /// What [`Scene::clip`] returns. The default is the inside of everything, with plain caps.
 #[derive(Debug, Clone, PartialEq)]
@@ -161,12 +161,19 @@ impl<'a> Knife<'a> {
     ) -> Result<Division, SceneError> {
         order.region.validate()?;
         let look = order.caps.map_or(&CapLook::Surface, |caps| &caps.look);
-        look.material(self.scene)?;
+        let is_textured =
+            look.material(self.scene)?.is_some_and(|it| self.scene.materials[it as usize].texture.is_some());
         let options = Options { keep: order.keep, caps: order.caps.map(SceneCaps::for_clipper), sections: false };
 
         let (mut chosen, mut subjects, mut spared) = (Vec::new(), Vec::new(), Vec::new());
         for (index, instance) in instances.iter().enumerate() {
-            if let Some((subject, rest)) = self.subject(instance, &is_cut(instance)) {
+            if let Some((mut subject, rest)) = self.subject(instance, &is_cut(instance)) {
+                // Caps get UVs only in a mesh that has them.
+                if is_textured && subject.mesh.attribute(&Semantic::Uv(0)).is_none() {
+                    let uvs = Attribute::uvs(0, &vec![[0.0; 2]; subject.mesh.positions().len()]);
+                    subject.mesh = Cow::Owned(subject.mesh.into_owned().with_attribute(uvs)?);
+                    subject.resident = None;
+                }
                 chosen.push(index);
                 subjects.push(subject);
                 spared.push(rest);

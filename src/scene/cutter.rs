@@ -52,10 +52,14 @@ impl Outcome {
 }
 
 impl Subject<'_> {
-    /// Whether one of the planes may pass through it.
-    pub fn may_cross(&self, region: &Region) -> bool {
+    /// A box around its mesh, which may be loose.
+    pub fn bounds(&self) -> Bounds {
         let known = self.resident.and_then(GpuMesh::bounds);
-        let bounds = known.unwrap_or_else(|| Bounds::around(self.mesh.positions().iter().copied()));
+        known.unwrap_or_else(|| Bounds::around(self.mesh.positions().iter().copied()))
+    }
+
+    /// Whether one of the planes may pass through it, given its [`Self::bounds`].
+    pub fn may_cross(&self, bounds: &Bounds, region: &Region) -> bool {
         let corners = bounds.corners().map(|corner| self.matrix.transform_point3(corner.as_dvec3()));
         let margin = 1e-5 * corners[0].distance(corners[7]);
         let crosses = |plane: &Plane| {

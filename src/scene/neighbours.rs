@@ -48,18 +48,32 @@ pub(super) fn cap_together(
 
 /// A checksum of each subject's border: zero if it is closed, or of no use to any neighbour.
 fn borders(subjects: &[Subject], region: &Region) -> Vec<u64> {
-    let crosses =
-        parallel::map(subjects, |subject| Transform::new(subject.matrix).is_ok() && subject.may_cross(region));
-    if crosses.iter().filter(|crosses| **crosses).count() < 2 {
+    let bounds = for_each_mesh(subjects, Subject::bounds);
+    let crosses = |subject: &Subject| {
+        Transform::new(subject.matrix).is_ok() && subject.may_cross(&bounds[&address(subject)], region)
+    };
+    let crossing: Vec<_> = subjects.iter().map(|subject| crosses(subject).then_some(subject)).collect();
+    if crossing.iter().flatten().count() < 2 {
         return vec![0; subjects.len()];
     }
-    let mut known = foldhash::HashMap::default();
-    let border = |(subject, crosses): (&Subject, bool)| {
-        let mesh: &Mesh = &subject.mesh;
-        let sum = || mesh.submeshes().iter().map(|submesh| mesh.border_checksum(submesh)).fold(0, u64::wrapping_add);
-        if crosses { *known.entry(std::ptr::from_ref(mesh)).or_insert_with(sum) } else { 0 }
-    };
-    subjects.iter().zip(crosses).map(border).collect()
+    let borders = for_each_mesh(crossing.iter().flatten().copied(), |Subject { mesh, .. }| {
+        mesh.submeshes().iter().map(|submesh| mesh.border_checksum(submesh)).fold(0, u64::wrapping_add)
+    });
+    crossing.into_iter().map(|subject| subject.map_or(0, |subject| borders[&address(subject)])).collect()
+}
+
+/// The same for all instances of a mesh.
+fn address(subject: &Subject) -> usize {
+    std::ptr::from_ref::<Mesh>(&subject.mesh).addr()
+}
+
+/// Measures each mesh once, however many instances it has.
+fn for_each_mesh<'a, 'm: 'a, T: Send>(
+    subjects: impl IntoIterator<Item = &'a Subject<'m>>,
+    measure: impl Fn(&Subject<'m>) -> T + Sync,
+) -> foldhash::HashMap<usize, T> {
+    let distinct: foldhash::HashMap<_, _> = subjects.into_iter().map(|subject| (address(subject), subject)).collect();
+    parallel::map(distinct, |(address, subject)| (address, measure(subject))).into_iter().collect()
 }
 
 /// Subjects to cut as one mesh.

@@ -12,7 +12,10 @@ use crate::{Attribute, Mesh, Semantic, Submesh, ToVector, Topology};
 
 /// A scene's images, each decoded when it is first needed.
 #[derive(Debug, Default)]
-pub(super) struct Pixels(Vec<(Arc<[u8]>, OnceLock<Option<RgbaImage>>)>);
+pub(super) struct Pixels(Vec<(Arc<[u8]>, Decoded)>);
+
+/// `None` once the image has proved to be missing or unreadable.
+type Decoded = OnceLock<Option<RgbaImage>>;
 
 impl Pixels {
     /// A mean needs no more detail than this, and a scene may have hundreds of large textures.
