@@ -172,3 +172,22 @@ fn a_small_file_cannot_claim_endless_data_by_sharing() {
     file.json["meshes"] = vec![file.json["meshes"][0].clone(); 500].into();
     assert!(file.error().contains("times as large as the file"));
 }
+
+/// The files hold the base of a lopsided tetrahedron and its other three faces, each on its own grid of 11 bits.
+#[test]
+fn a_solid_stays_closed_across_primitives_that_draco_rounded_apart() {
+    let (mut file, mut primitives) = (draco_cube(), Vec::new());
+    for part in [&include_bytes!("base.drc")[..], include_bytes!("peak.drc")] {
+        let draco = json!({ "bufferView": file.view(part), "attributes": { "POSITION": 0 } });
+        let extensions = json!({ "KHR_draco_mesh_compression": draco });
+        primitives.push(json!({ "attributes": { "POSITION": 0 }, "indices": 1, "extensions": extensions }));
+    }
+    let mut corners = |primitives: &[Value]| {
+        file.json["meshes"][0]["primitives"] = primitives.into();
+        let mesh = flat(&file.read());
+        (mesh.is_closed(), mesh.positions().to_vec())
+    };
+    let (base, peak) = (corners(&primitives[..1]).1, corners(&primitives[1..]).1);
+    assert!(base.iter().any(|corner| !peak.contains(corner)));
+    assert!(corners(&primitives).0);
+}

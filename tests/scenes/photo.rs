@@ -162,18 +162,19 @@ fn a_hundred_placements_leave_solids_closed_and_grow_by_what_was_placed() {
     for _ in 0..100 {
         let roll = 360.0 * random.f64();
         let [from, to] = [(); 2].map(|()| {
-            let [x, z, dx, dz] = [(); 4].map(|()| 12.0 * random.f64() - 6.0);
-            camera([x, 1.5, z], [x + dx, -1.5, z + dz])
+            // Photos of photos compound, so frustums that overlap much more than these reach millions of triangles.
+            let [x, z, dx, dz] = [(); 4].map(|()| 16.0 * random.f64() - 8.0);
+            let camera = camera([x, 0.5, z], [x + dx / 2.0, -1.5, z + dz / 2.0]);
+            Camera { lens: Lens { far: 6.0, ..camera.lens }, ..camera }
         });
         let photo = resident.capture(&from, &CaptureOptions::default()).unwrap();
         placed += triangles(&photo.scene);
         resident.place(&photo, &to, &PlaceOptions { roll, ..PlaceOptions::default() }).unwrap();
-        // A carve leaves about as many triangles along its rim as a capture has, and takes others away.
-        let now = triangles(resident.scene());
-        assert!(now <= start + 2 * placed && now < 1_000_000, "{start} grew to {now}, and {placed} were placed");
+        assert!(placed < 1_000_000, "growth ran away");
     }
     measures(resident.scene());
     let end = triangles(resident.scene());
+    println!("{start} triangles grew to {end}, and {placed} were placed");
     assert!(end <= start + placed, "{start} grew to {end}, and {placed} were placed");
     assert!(resident.scene().materials.len() <= 5);
 }

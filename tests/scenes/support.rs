@@ -108,7 +108,11 @@ impl Gltf {
                 "samplers": [{ "input": input, "output": output }],
                 "channels": [{ "sampler": 0, "target": { "node": 0, "path": "weights" } }],
             }],
-            "materials": [{ "name": "fur", "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } }, "emissiveFactor": [0.1, 0.2, 0.3] }],
+            "materials": [{
+                "name": "fur",
+                "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } },
+                "emissiveFactor": [0.1, 0.2, 0.3],
+            }],
             "textures": [{ "source": 0, "sampler": 0 }],
             "samplers": [{ "magFilter": 9728 }],
             "images": [{ "bufferView": image, "mimeType": "image/png" }],
@@ -218,7 +222,8 @@ pub fn draco_cube() -> Gltf {
         { "componentType": 5123, "type": "SCALAR", "count": 36 },
         { "componentType": 5126, "type": "VEC2", "count": 8 },
     ]);
-    let draco = json!({ "bufferView": file.view(include_bytes!("cube.drc")), "attributes": { "POSITION": 0, "TEXCOORD_0": 1 } });
+    let view = file.view(include_bytes!("cube.drc"));
+    let draco = json!({ "bufferView": view, "attributes": { "POSITION": 0, "TEXCOORD_0": 1 } });
     file.primitive()["attributes"]["TEXCOORD_0"] = 2.into();
     file.primitive()["extensions"] = json!({ "KHR_draco_mesh_compression": draco });
     file.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
@@ -236,7 +241,9 @@ pub fn meshopt_cube() -> Gltf {
     for (view, bytes, mode, count, stride) in [(0, positions, "ATTRIBUTES", 8, 12), (1, indices, "TRIANGLES", 36, 4)] {
         let (start, length) = (file.bin.len(), bytes.len());
         file.view(&bytes);
-        let meshopt = json!({ "buffer": 0, "byteOffset": start, "byteLength": length, "mode": mode, "count": count, "byteStride": stride });
+        let meshopt = json!({
+            "buffer": 0, "byteOffset": start, "byteLength": length, "mode": mode, "count": count, "byteStride": stride,
+        });
         file.json["bufferViews"][view]["buffer"] = 1.into();
         file.json["bufferViews"][view]["extensions"] = json!({ "EXT_meshopt_compression": meshopt });
     }

@@ -16,6 +16,7 @@ mod placement;
 mod read;
 mod read_mesh;
 mod repair;
+mod seams;
 mod write;
 mod write_material;
 mod write_mesh;

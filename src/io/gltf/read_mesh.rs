@@ -9,6 +9,7 @@ use super::draco::Draco;
 use super::extensions::DRACO;
 use super::json::{Item, set_extension};
 use super::names::{REMOVED, compact, semantic};
+use super::seams::close_seams;
 use crate::io::Cause;
 use crate::scene::SceneMesh;
 use crate::scene::document::array_mut;
@@ -20,6 +21,7 @@ const MAX_COLUMNS: usize = 4096;
 
 pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<SceneMesh, Cause> {
     let (mut parts, mut is_renumbered) = (Vec::new(), false);
+    let mut compressed = Vec::new();
     let mut widths = foldhash::HashMap::default();
     for primitive in item.children("primitives")? {
         let mut part = read_primitive(&primitive, data)?;
@@ -31,6 +33,7 @@ pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<Sc
         let name = primitive.json.get("extras").and_then(|extras| extras["name"].as_str());
         submesh.name = name.unwrap_or_default().into();
         widths.extend(part.attributes.iter().map(|column| (column.field.clone(), column.field.width)));
+        compressed.push(primitive.extension(DRACO)?.is_some());
         parts.push(Cow::<Mesh>::Owned(part));
     }
     if widths.len() > MAX_COLUMNS {
@@ -40,6 +43,8 @@ pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<Sc
         let vertices = parts.iter().map(|part| part.positions.len() + 1).sum();
         data.budget.spend(item, vertices, 4 * widths.values().sum::<usize>())?;
     }
+    let compressed = parts.iter_mut().zip(compressed).filter_map(|(part, is)| is.then_some(part.to_mut()));
+    close_seams(&mut compressed.collect::<Vec<_>>());
     if item.json.get("extras").is_some_and(|extras| extras[REMOVED] == true) {
         parts.retain(|part| part.bounds().diagonal() > 0.0);
     }
