@@ -2,6 +2,7 @@
 
 mod adapters;
 mod args;
+mod bench;
 mod clip;
 mod console;
 mod demo;
@@ -9,6 +10,7 @@ mod files;
 mod info;
 mod measure;
 mod splat;
+mod slice;
 
 use std::process::ExitCode;
 
@@ -28,8 +30,10 @@ struct Program {
 #[derive(clap::Subcommand)]
 enum Command {
     Clip(Box<clip::Args>),
+    Slice(slice::Args),
     Info(info::Args),
     Adapters(adapters::Args),
+    Bench(bench::Args),
     Demo(demo::Args),
     /// Print a script that completes commands and options in a shell
     #[command(after_help = "Example:\n  source <(meshclip completions bash)")]
@@ -57,6 +61,8 @@ fn main() -> ExitCode {
 fn run(Program { command, device }: Program) -> anyhow::Result<()> {
     match command {
         Command::Clip(args) => clip::run(&args, &device),
+        Command::Slice(args) => slice::run(&args, &device),
+        Command::Bench(args) => bench::run(&args, &device),
         Command::Info(args) => info::run(&args),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),

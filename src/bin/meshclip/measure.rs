@@ -59,7 +59,12 @@ impl std::fmt::Display for Counts {
 
 /// All that is drawn as one mesh, measured from its first node so that a far scene keeps its precision.
 pub fn flattened(scene: &Scene) -> Result<SceneMesh, SceneError> {
-    scene.flatten(scene.instances()?.first().map_or(DVec3::ZERO, |first| first.matrix.w_axis.truncate()))
+    scene.flatten(origin(scene)?)
+}
+
+/// Where the first node is.
+pub fn origin(scene: &Scene) -> Result<DVec3, SceneError> {
+    Ok(scene.instances()?.first().map_or(DVec3::ZERO, |first| first.matrix.w_axis.truncate()))
 }
 
 /// The names of the meshes that no node draws.

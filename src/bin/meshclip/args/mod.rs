@@ -9,4 +9,4 @@ pub mod values;
 pub use camera::CameraArgs;
 pub use device::DeviceArgs;
 pub use placement::{PlacementArgs, rotation};
-pub use region::{RegionArgs, oriented_box};
+pub use region::{PlaneArg, RegionArgs, oriented_box};

@@ -10,7 +10,7 @@ use super::{CameraArgs, rotation, values};
 #[command(next_help_heading = "Region (what lies in all of these, in the file's own coordinates)")]
 pub struct RegionArgs {
     /// Where Ax+By+Cz+D >= 0; or a limit on one axis, such as 'z<=1.5', or 'x>=50%' of the bounds
-    #[arg(long = "plane", value_name = "A,B,C,D", value_parser = plane, allow_hyphen_values = true)]
+    #[arg(long = "plane", value_name = "A,B,C,D", allow_hyphen_values = true)]
     planes: Vec<PlaneArg>,
     /// A box, by its lower and upper corner; a coordinate may be a percentage of the bounds
     #[arg(long = "box", value_name = "X0,Y0,Z0,X1,Y1,Z1", value_parser = corners, allow_hyphen_values = true)]
@@ -34,19 +34,10 @@ impl RegionArgs {
     /// The region, with percentages of `bounds`, which are measured only if there is one.
     pub fn region(&self, bounds: impl FnOnce() -> Option<WorldBounds>) -> anyhow::Result<Region> {
         let bounds = std::cell::LazyCell::new(|| bounds().unwrap_or(WorldBounds { min: DVec3::ZERO, max: DVec3::ONE }));
-        let place = |coordinate, axis: usize| match coordinate {
-            Coordinate::Absolute(value) => value,
-            // Exact at both ends, so that 0% and 100% remove nothing, and on an axis along which the model is flat.
-            Coordinate::Fraction(1.0) => bounds.max[axis],
-            Coordinate::Fraction(fraction) => bounds.min[axis] + fraction * bounds.size()[axis],
-        };
-        let plane = |given: &PlaneArg| match *given {
-            PlaneArg::General(plane) => plane,
-            PlaneArg::Limit { axis, sign, at } => Plane::new(DVec3::AXES[axis] * sign, -sign * place(at, axis)),
-        };
-        let mut region: Region = self.planes.iter().map(plane).collect();
+        let bounds = || *bounds;
+        let mut region: Region = self.planes.iter().map(|plane| plane.resolve(&bounds)).collect();
         for corners in &self.boxes {
-            let [min, max] = [0, 3].map(|first| [0, 1, 2].map(|axis| place(corners[first + axis], axis)));
+            let [min, max] = [0, 3].map(|first| [0, 1, 2].map(|axis| corners[first + axis].resolve(axis, &bounds)));
             region = region.intersect(Region::aabb(min, max).context("--box")?);
         }
         region = self.oriented_boxes.iter().fold(region, Region::intersect);
@@ -59,14 +50,15 @@ impl RegionArgs {
 }
 
 #[derive(Clone, Copy)]
-enum Coordinate {
+pub enum Coordinate {
     Absolute(f64),
     /// Of the way across the bounds.
     Fraction(f64),
 }
 
+/// A plane as it is given, perhaps by a percentage of bounds that are not known yet.
 #[derive(Clone, Copy)]
-enum PlaneArg {
+pub enum PlaneArg {
     General(Plane),
     /// Keeps what lies from `at` towards `sign` along `axis`.
     Limit {
@@ -74,6 +66,34 @@ enum PlaneArg {
         sign: f64,
         at: Coordinate,
     },
+}
+
+impl Coordinate {
+    fn resolve(self, axis: usize, bounds: &impl Fn() -> WorldBounds) -> f64 {
+        match self {
+            Self::Absolute(value) => value,
+            // Exact at both ends, so that 0% and 100% remove nothing, and on an axis along which the model is flat.
+            Self::Fraction(1.0) => bounds().max[axis],
+            Self::Fraction(fraction) => bounds().min[axis] + fraction * bounds().size()[axis],
+        }
+    }
+}
+
+impl PlaneArg {
+    pub fn resolve(self, bounds: &impl Fn() -> WorldBounds) -> Plane {
+        match self {
+            Self::General(plane) => plane,
+            Self::Limit { axis, sign, at } => Plane::new(DVec3::AXES[axis] * sign, -sign * at.resolve(axis, bounds)),
+        }
+    }
+}
+
+impl std::str::FromStr for PlaneArg {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        plane(text)
+    }
 }
 
 fn coordinate(text: &str) -> Result<Coordinate, String> {

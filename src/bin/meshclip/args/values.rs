@@ -52,3 +52,9 @@ pub fn color(text: &str) -> Result<[f32; 4], String> {
     let [red, green, blue, alpha] = std::array::from_fn(|channel| *bytes.get(channel).unwrap_or(&255) as f32 / 255.0);
     Ok([srgb_to_linear(red), srgb_to_linear(green), srgb_to_linear(blue), alpha])
 }
+
+/// The width of a gap, or `all`.
+pub fn gap(text: &str) -> Result<f64, String> {
+    let width = if text.eq_ignore_ascii_case("all") { Some(f64::INFINITY) } else { number(text).ok() };
+    width.filter(|&width| width >= 0.0).ok_or_else(|| "it must be a distance of zero or more, or `all`".into())
+}

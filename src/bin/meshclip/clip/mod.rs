@@ -71,13 +71,8 @@ struct CapArgs {
     #[arg(long, value_name = "NAME|surface")]
     cap_material: Option<String>,
     /// Cap across gaps in an open mesh up to this wide; hairline cracks are always closed
-    #[arg(long, value_name = "D|all", value_parser = gap, allow_negative_numbers = true)]
+    #[arg(long, value_name = "D|all", value_parser = values::gap, allow_negative_numbers = true)]
     close_gaps: Option<f64>,
-}
-
-fn gap(text: &str) -> Result<f64, String> {
-    let width = if text.eq_ignore_ascii_case("all") { Some(f64::INFINITY) } else { values::number(text).ok() };
-    width.filter(|&width| width >= 0.0).ok_or_else(|| "it must be a distance of zero or more, or `all`".into())
 }
 
 impl CapArgs {
