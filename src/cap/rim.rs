@@ -45,11 +45,11 @@ pub(crate) struct Owner {
     pub submesh: u32,
 }
 
-/// How the GPU cut a triangle that simply crosses one plane.
+/// A triangle that crosses just one plane, and has no corner on it.
 pub(crate) struct Crossing {
     pub plane: usize,
-    /// The cap's edge: the position and share where the outline enters the plane, and where it leaves.
-    pub cuts: [(Vec3, f32); 2],
+    /// If the GPU cut it, the position and share where its outline enters the plane, and where it leaves.
+    pub cuts: [Option<(Vec3, f32)>; 2],
 }
 
 /// The triangles that meet a plane, on their way to becoming a [`Patch`].
@@ -108,8 +108,8 @@ impl<'a> Rim<'a> {
         let is_apex_inside = [a, b, c][alone];
         let [enters, leaves] =
             if is_apex_inside { [(apex, previous), (apex, next)] } else { [(next, apex), (previous, apex)] };
-        let from = vertices.cut(enters.0, enters.1, plane, Some(cuts[0]));
-        let to = vertices.cut(leaves.0, leaves.1, plane, Some(cuts[1]));
+        let from = vertices.cut(enters.0, enters.1, plane, cuts[0]);
+        let to = vertices.cut(leaves.0, leaves.1, plane, cuts[1]);
         if self.shell(owner).capped {
             self.cap_edges[plane].push(Edge { from, to, owner, is_border: false });
         }

@@ -49,7 +49,7 @@ impl Outcome {
         watch: &Stopwatch,
     ) -> Result<Self, ClipError> {
         if let Some(placement) = task.placement {
-            return Ok(Self { placement, report: Report::empty(task, options.sections), splice: None });
+            return Ok(Self { placement, report: Report::empty(task.region.planes(), options.sections), splice: None });
         }
         let mut beyond = task.culled.beyond.clone();
         let mut is_occupied = task.culled.whole.each_ref().map(|runs| !runs.is_empty());
@@ -91,7 +91,14 @@ impl Outcome {
         let splice = (placement == Placement::Split && options.keep != Keep::Neither)
             .then(|| watch.time("attributes", || Splice::new(task, subject, &patch, &records, options)));
         let cap_submeshes = splice.as_ref().map_or(&[][..], |splice| &splice.cap_submeshes);
-        let report = Report::new(task, &patch, &subject.shape.submeshes, cap_submeshes, options.sections);
+        let report = Report::new(
+            task.region.planes(),
+            &task.transform,
+            &patch,
+            &subject.shape.submeshes,
+            cap_submeshes,
+            options.sections,
+        );
         Ok(Self { placement, report, splice })
     }
 

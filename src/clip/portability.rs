@@ -2,12 +2,12 @@
 
 use std::mem::offset_of;
 
-use super::{band, import, passes, pose};
 use crate::gpu::testing::{assert_layout, assert_portable, fields};
+use super::{band, import, passes, pose, sections};
 use crate::gpu::{Gpu, Kernel};
 
 fn kernels() -> Vec<&'static Kernel> {
-    passes::KERNELS.into_iter().chain(Gpu::KERNELS).chain([&pose::POSE, &import::IMPORT]).collect()
+    passes::KERNELS.into_iter().chain(Gpu::KERNELS).chain([&pose::POSE, &import::IMPORT, &sections::RANK]).collect()
 }
 
 #[test]

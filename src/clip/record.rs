@@ -65,7 +65,7 @@ impl<'a> Record<'a> {
 
     pub fn crossing(self, tested: PlaneSet) -> Option<Crossing> {
         let word = Some(self.words[Self::CROSSING]).filter(|&word| word != Self::DEFERRED)?;
-        let cut = |at| (vector_at(self.words, at), f32::from_bits(self.words[at + 3]));
+        let cut = |at| Some((vector_at(self.words, at), f32::from_bits(self.words[at + 3])));
         Some(Crossing {
             plane: bits::ones(tested).nth(word as usize >> 3)?,
             cuts: [Self::CAP_EDGE, Self::CAP_EDGE + 4].map(cut),

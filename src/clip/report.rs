@@ -2,9 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
-use super::task::Task;
 use crate::cap::{Owner, Patch};
-use crate::{Plane, Submesh};
+use crate::{Plane, Submesh, Transform};
 
 /// The result of one [`Cut`](crate::Cut).
 #[derive(Debug, Clone)]
@@ -144,31 +143,28 @@ impl Loop {
 
 impl Report {
     /// For a mesh that no plane meets.
-    pub(super) fn empty(task: &Task, lists_sections: bool) -> Self {
+    pub(super) fn empty(planes: &[Plane], lists_sections: bool) -> Self {
         let section = |&plane| Section { plane, outlines: Vec::new(), open_chains: Vec::new() };
-        Self {
-            sections: task.region.planes().iter().filter(|_| lists_sections).map(section).collect(),
-            ..Self::default()
-        }
+        Self { sections: planes.iter().filter(|_| lists_sections).map(section).collect(), ..Self::default() }
     }
 
     /// `cap_submeshes` has one for each of the patch's caps.
     pub(super) fn new(
-        task: &Task,
+        planes: &[Plane],
+        transform: &Transform,
         patch: &Patch,
         submeshes: &[Submesh],
         cap_submeshes: &[usize],
         lists_sections: bool,
     ) -> Self {
-        let mut report = Self { loops: patch.loops, ..Self::empty(task, lists_sections) };
-        let planes = task.region.planes();
-        let place = |&vertex: &u32| task.transform.point(patch.vertices.position(vertex));
+        let mut report = Self { loops: patch.loops, ..Self::empty(planes, lists_sections) };
+        let place = |&vertex: &u32| transform.point(patch.vertices.position(vertex));
         let object = |owner: u32| {
             let Owner { submesh, .. } = patch.owners[owner as usize];
             submeshes[submesh as usize].object
         };
 
-        let linear = task.transform.linear();
+        let linear = transform.linear();
         let for_areas = linear.inverse().transpose() * linear.determinant().abs();
         for (cap, &submesh) in patch.caps.iter().zip(cap_submeshes) {
             let area = -(for_areas * cap.area).dot(planes[cap.plane].normal()) / 2.0;
@@ -177,7 +173,7 @@ impl Report {
 
         let make_loop = |vertices: &Vec<u32>, plane: usize, is_closed| {
             let mut points: Vec<DVec3> = vertices.iter().map(place).collect();
-            if task.transform.is_mirror() {
+            if transform.is_mirror() {
                 points.reverse();
             }
             Loop::new(points, planes[plane], is_closed)

@@ -1,42 +1,146 @@
-//! The outlines of many cuts, without their meshes.
+//! The outlines of many parallel cuts, without their meshes.
+//!
+//! The GPU places each vertex among all the planes at once. A triangle then meets one run of them, and goes
+//! straight to those layers' rims, so the cost follows the mesh plus the output.
 
-use super::{Caps, ClipError, Clipper, Cut, GpuMesh, Keep, Options, Section};
-use crate::{Plane, Region, Transform};
+use std::ops::Range;
+
+use glam::Vec3;
+
+use super::shape::Shape;
+use super::{Caps, ClipError, Clipper, Keep, Options, Report, Section};
+use crate::cap::{Corner, Crossing, Owner, Rim, Setup};
+use crate::geometry::{LocalPlane, Sides};
+use crate::gpu::{GpuError, Kernel, kernel};
+use crate::{Mesh, Plane, Region, Topology, Transform, parallel};
+
+pub(super) static RANK: Kernel = kernel!("rank", "side");
+
+/// The vertex is outside the layers before the first number, and inside those from the second on.
+type Rank = [u32; 2];
 
 impl Clipper {
-    /// The section of `mesh` in each of `planes`, in world space: exactly the loops that a cut would cap.
+    /// The section of `mesh` in each of `planes`, in world space: the loops that a cut by that plane would cap.
     ///
-    /// The planes go through the GPU as batches, and each visits only the clusters that it crosses.
-    /// `close_gaps` is as in [`Caps`].
+    /// Planes with the same normal go through the GPU together. `close_gaps` is as in [`Caps`]. For the loops of a
+    /// resident mesh, or of a region of several planes, set [`Options::sections`].
     ///
     /// ```
     /// # use meshclip::{Clipper, Mesh, Plane, Transform};
-    /// let clipper = Clipper::new()?;
-    /// let ring = clipper.upload(&Mesh::ring(10_000))?;
     /// let layers = [-0.2, 0.0, 0.2].map(|z| Plane::new([0.0, 0.0, -1.0], z));
-    /// for section in clipper.sections(&ring, Transform::IDENTITY, &layers, 0.0)? {
+    /// for section in Clipper::new()?.sections(&Mesh::ring(10_000), Transform::IDENTITY, &layers, 0.0)? {
     ///     assert_eq!((section.outlines.len(), section.outlines[0].holes.len()), (1, 1));
     /// }
     /// # Ok::<(), meshclip::ClipError>(())
     /// ```
     pub fn sections(
         &self,
-        mesh: &GpuMesh,
+        mesh: &Mesh,
         transform: Transform,
         planes: &[Plane],
         close_gaps: f64,
     ) -> Result<Vec<Section>, ClipError> {
-        let options =
-            Options { keep: Keep::Neither, caps: Some(Caps { close_gaps, ..Caps::default() }), sections: true };
-        let regions: Vec<Region> = planes.iter().map(|&plane| plane.into()).collect();
-        // A rim grows as the root of the mesh, so this holds a batch to a few hundred thousand records.
-        let batch = (50_000 / mesh.triangle_count().isqrt().max(1)).max(16);
-        let mut sections = Vec::with_capacity(planes.len());
-        for regions in regions.chunks(batch) {
-            let cuts: Vec<_> = regions.iter().map(|region| Cut::new(mesh, region).transform(transform)).collect();
-            sections
-                .extend(self.start(&cuts, &options)?.wait()?.into_iter().flat_map(|clipped| clipped.report.sections));
+        Options { caps: Some(Caps { close_gaps, ..Caps::default() }), ..Options::default() }.validate()?;
+        let mut layers = Vec::with_capacity(planes.len());
+        for (index, &plane) in planes.iter().enumerate() {
+            layers.push((index, Region::from(plane).to_local(&transform)?[0]));
         }
-        Ok(sections)
+        let normal = |plane: &LocalPlane| (plane.normal + 0.0).to_array().map(f32::to_bits);
+        layers.sort_by(|(_, a), (_, b)| normal(a).cmp(&normal(b)).then(a.offset.total_cmp(&b.offset)));
+
+        let shape = Shape::new(mesh, mesh.triangles());
+        let mut sections = Vec::with_capacity(planes.len());
+        let stacks = layers.chunk_by(|(_, a), (_, b)| normal(a) == normal(b));
+        for layers in stacks.flat_map(|stack| stack.chunks(self.gpu.limits.binding)) {
+            let offsets: Vec<f32> = layers.iter().map(|(_, plane)| plane.offset).collect();
+            let stack =
+                Stack::new(mesh, &shape, self.rank(mesh.positions(), layers[0].1.normal, &offsets)?, layers.len());
+            sections.extend(parallel::map(layers.iter().enumerate(), |(layer, &(index, plane))| {
+                let beyond: Vec<u64> = stack.reach.iter().map(|&reach| u64::from(layer < reach)).collect();
+                let wanted = Keep::Neither.parts();
+                let setup = Setup {
+                    shells: &shape.shells,
+                    beyond: &beyond,
+                    wanted,
+                    fills_caps: false,
+                    lists_outlines: true,
+                    close_gaps,
+                    to_world: transform.linear(),
+                };
+                let mut rim = Rim::new(vec![plane], setup, stack.triangles[layer].len());
+                stack.add_layer(layer, &mut rim);
+                rim.close();
+                (index, Report::new(&[planes[index]], &transform, &rim.fill(), mesh.submeshes(), &[], true).sections)
+            }));
+        }
+        sections.sort_by_key(|&(index, _)| index);
+        Ok(sections.into_iter().flat_map(|(_, section)| section).collect())
+    }
+
+    fn rank(&self, positions: &[[f32; 3]], normal: Vec3, offsets: &[f32]) -> Result<Vec<Rank>, GpuError> {
+        let mut ranks = Vec::with_capacity(positions.len());
+        for block in positions.chunks((self.gpu.limits.binding / 3).min(self.gpu.limits.threads).min(1 << 20)) {
+            let readback = self.gpu.submit(|commands| {
+                let (normal, offsets) =
+                    (commands.table("normal", &[normal.extend(0.0)])?, commands.table("layer offsets", offsets)?);
+                let (positions, ranks) =
+                    (commands.table("positions", block)?, self.gpu.scratch("ranks", 2 * block.len())?);
+                let ranks = ranks.view(0..2 * block.len());
+                commands.dispatch(&RANK, &[normal.view(), offsets.view(), positions.view(), ranks], block.len())?;
+                commands.read("ranks readback", ranks)
+            })?;
+            ranks.extend_from_slice(self.gpu.block_on(readback.arrived())?.words().as_chunks().0);
+        }
+        Ok(ranks)
+    }
+}
+
+/// A mesh among parallel layers.
+struct Stack<'a> {
+    mesh: &'a Mesh,
+    ranks: Vec<Rank>,
+    /// For each layer, the triangles that meet it, in order.
+    triangles: Vec<Vec<u32>>,
+    /// For each object, how many layers have a vertex of it strictly outside.
+    reach: Vec<usize>,
+}
+
+impl<'a> Stack<'a> {
+    fn new(mesh: &'a Mesh, shape: &Shape, ranks: Vec<Rank>, layers: usize) -> Self {
+        let (mut triangles, mut reach) = (vec![Vec::new(); layers], vec![0; shape.object_count()]);
+        for (submesh, shell) in shape.submeshes.iter().zip(&shape.shells) {
+            let reach = &mut reach[shell.object as usize];
+            for triangle in submesh.triangles() {
+                let [a, b, c] =
+                    mesh.triangles()[triangle].map(|vertex| ranks[vertex as usize].map(|rank| rank as usize));
+                *reach = (*reach).max(a[0].max(b[0]).max(c[0]));
+                let met: Range<usize> = a[0].min(b[0]).min(c[0])..a[1].max(b[1]).max(c[1]);
+                for layer in met.filter(|_| shell.topology == Topology::Triangles) {
+                    triangles[layer].push(triangle as u32);
+                }
+            }
+        }
+        Self { mesh, ranks, triangles, reach }
+    }
+
+    fn add_layer(&self, layer: usize, rim: &mut Rim) {
+        let corner = |index: u32| {
+            let [first_on, first_inside] = self.ranks[index as usize].map(|rank| rank as usize);
+            let sides = Sides { inside: u64::from(layer >= first_inside), outside: u64::from(layer < first_on) };
+            Corner { index, position: self.mesh.positions[index as usize].into(), sides }
+        };
+        let mut submesh = 0;
+        for &id in &self.triangles[layer] {
+            while self.mesh.submeshes[submesh].triangles.end <= id {
+                submesh += 1;
+            }
+            let corners = self.mesh.triangles()[id as usize].map(corner);
+            let is_simple = corners.iter().all(|corner| corner.sides.of(0) != 0);
+            rim.add(
+                Owner { id, submesh: submesh as u32 },
+                &corners,
+                is_simple.then_some(Crossing { plane: 0, cuts: [None; 2] }),
+            );
+        }
     }
 }

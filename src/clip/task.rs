@@ -4,7 +4,7 @@ use super::cull::{Culled, cull, sides_of_bounds};
 use super::shape::Shape;
 use super::{ClipError, Cut, Placement};
 use crate::geometry::{LocalPlane, Sides};
-use crate::{GeometryError, Pose, Region, Transform};
+use crate::{Pose, Region, Transform};
 
 pub(super) struct Task {
     pub region: Region,
@@ -21,12 +21,7 @@ pub(super) struct Task {
 impl Task {
     /// `has_bounds` is false if the bounds in `shape` are not those of the pose.
     pub fn new<M>(cut: &Cut<M>, shape: &Shape, has_bounds: bool) -> Result<Self, ClipError> {
-        cut.region.validate()?;
-        let planes: Vec<_> =
-            cut.region.planes().iter().map(|&plane| LocalPlane::new(cut.transform.pull_back(plane))).collect();
-        if !planes.iter().all(|plane| plane.normal.is_finite() && plane.offset.is_finite()) {
-            return Err(GeometryError::NonFinite { what: "transformed plane" }.into());
-        }
+        let planes = cut.region.to_local(&cut.transform)?;
         let bounds = shape.bounds.filter(|_| has_bounds);
         let sides = bounds.map_or(Sides::default(), |bounds| sides_of_bounds(&planes, &bounds, Sides::default()));
         let placement = if sides.outside != 0 || shape.triangle_count() == 0 {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{GeometryError, Plane, ToMatrix, ToVector, Transform};
+use super::{GeometryError, LocalPlane, Plane, ToMatrix, ToVector, Transform};
 
 /// What lies inside all of its planes: a convex volume, bounded or not. With no planes, it is all of space.
 ///
@@ -77,6 +77,14 @@ impl Region {
         let back = transform.inverse();
         let moved = |plane: Plane| if plane.0.truncate() == DVec3::ZERO { plane } else { back.pull_back(plane) };
         self.planes.iter().copied().map(moved).collect()
+    }
+
+    /// The planes as the kernels take them, for a mesh that `transform` places.
+    pub(crate) fn to_local(&self, transform: &Transform) -> Result<Vec<LocalPlane>, GeometryError> {
+        self.validate()?;
+        let planes: Vec<_> = self.planes.iter().map(|&plane| LocalPlane::new(transform.pull_back(plane))).collect();
+        let is_finite = planes.iter().all(|plane| plane.normal.is_finite() && plane.offset.is_finite());
+        is_finite.then_some(planes).ok_or(GeometryError::NonFinite { what: "transformed plane" })
     }
 
     /// Fails if a cut would refuse this region.

@@ -1,13 +1,13 @@
 //! The loops of a cut.
 
-use meshclip::glam::{DMat4, DVec2, IVec3};
-use meshclip::{Keep, Mesh, Options, Plane, Section, Transform};
+use meshclip::glam::{DMat4, DVec2, DVec3, IVec3};
+use meshclip::{Cut, Keep, Mesh, Options, Plane, Region, Section, Transform};
 
-use crate::solids::{awkward_region, below, solid, unit_cube, voxels};
-use crate::support::{assert_near, both_ways_with, gpu};
+use crate::solids::{awkward_plane, awkward_region, below, solid, unit_cube, voxels};
+use crate::support::{assert_near, both_ways_with, from_arrays, gpu};
 
 fn sections(mesh: &Mesh, transform: Transform, planes: &[Plane]) -> Vec<Section> {
-    gpu().sections(&gpu().upload(mesh).unwrap(), transform, planes, 0.0).unwrap()
+    gpu().sections(mesh, transform, planes, 0.0).unwrap()
 }
 
 #[test]
@@ -25,6 +25,26 @@ fn a_sections_area_is_that_of_its_cap() {
                     capped.inside.filter(|t| capped.inside.origin(t) == meshclip::Origin::Cap { plane: plane as u32 });
                 assert_near(section.area(), cap.area(), 1e-4 * mesh.area());
             }
+        }
+    }
+}
+
+#[test]
+fn a_stack_of_layers_equals_its_cuts_made_singly() {
+    for seed in 0..100 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let mesh = solid(random);
+        let normal = if seed % 2 == 0 { -DVec3::Z } else { awkward_plane(&mesh, random).normal() };
+        let mut planes: Vec<Plane> =
+            (0..9).map(|_| Plane::through(mesh.corners(random.usize(..mesh.triangles().len()))[0], normal)).collect();
+        planes.extend([planes[0].flipped(), planes[1], awkward_plane(&mesh, random)]);
+        let regions: Vec<Region> = planes.iter().map(|&plane| plane.into()).collect();
+        let cuts: Vec<_> = regions.iter().map(|region| Cut::new(&mesh, region)).collect();
+        for (section, parts) in
+            sections(&mesh, Transform::IDENTITY, &planes).iter().zip(from_arrays(gpu(), &cuts, &Options::default()))
+        {
+            assert_near(section.area(), parts.report.caps.iter().map(|cap| cap.area).sum(), 1e-5 * mesh.area());
+            assert!(section.open_chains.is_empty());
         }
     }
 }

@@ -95,14 +95,14 @@ impl Bench<'_> {
         if all { self.layers(mesh, is_closed) } else { Ok(()) }
     }
 
-    /// From arrays to stitched loops, with the upload.
+    /// From arrays to stitched loops.
     fn layers(&mut self, mesh: &Mesh, is_closed: bool) -> anyhow::Result<()> {
         let (clipper, bounds, volume) = (self.clipper, mesh.bounds(), mesh.volume());
         let step = f64::from(bounds.size().z) / 500.0;
         let slice = |run: usize| {
             let height = |layer: u32| f64::from(bounds.min.z) + step * (f64::from(layer) + 0.5 + 1e-3 * run as f64);
             let planes: Vec<Plane> = (0..500).map(|layer| Plane::new(DVec3::NEG_Z, height(layer))).collect();
-            Ok(clipper.sections(&clipper.upload(mesh)?, Transform::IDENTITY, &planes, 0.0)?)
+            Ok(clipper.sections(mesh, Transform::IDENTITY, &planes, 0.0)?)
         };
         let check = |_, sections: Vec<Section>| {
             let found = step * sections.iter().map(Section::area).sum::<f64>();

@@ -11,7 +11,7 @@ use clap::ValueHint;
 use meshclip::glam::{DMat4, DVec3};
 use meshclip::io::{Format, Output};
 use meshclip::scene::WorldBounds;
-use meshclip::{Mesh, Plane, Section, Transform};
+use meshclip::{Plane, Section, Transform};
 
 use crate::args::{DeviceArgs, PlaneArg, values};
 use crate::{console, files};
@@ -89,11 +89,9 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
 
     let origin = crate::measure::origin(&loaded.scene)?;
     let whole = loaded.scene.flatten(origin)?;
-    let bare = Mesh::new(whole.mesh.positions(), whole.mesh.indices())?.with_submeshes(whole.mesh.submeshes())?;
     let place = Transform::new(DMat4::from_translation(origin))?;
-    let mut sections = console::progress("slicing", || {
-        clipper.sections(&clipper.upload(&bare)?, place, &planes, args.close_gaps.unwrap_or(0.0))
-    })?;
+    let mut sections =
+        console::progress("slicing", || clipper.sections(&whole.mesh, place, &planes, args.close_gaps.unwrap_or(0.0)))?;
     sections.iter_mut().for_each(view_from_positive_side);
 
     let unit = args.unit.unwrap_or(if Format::of(&args.input)?.is_gltf() { 1e3 } else { 1.0 });
