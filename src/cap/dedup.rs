@@ -4,11 +4,14 @@
 //! differently. A *vertex* is identified by the ends' indices and a *point* by their bits, so the two vertices at
 //! a UV seam share a point, and an unwelded mesh needs no welding.
 
-use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 
-use foldhash::{HashMap, HashMapExt};
 use glam::{DVec3, Vec3};
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 
+use super::edge_map::EdgeMap;
+use super::fill::Filled;
 use crate::bits;
 use crate::geometry::{LocalPlane, PlaneSet, Sides};
 use crate::mesh::position_key;
@@ -43,11 +46,14 @@ pub(crate) struct Vertices {
     pub(super) points: Vec<Point>,
     point_of: Vec<u32>,
     pub recipes: Vec<Recipe>,
-    source_vertices: HashMap<u64, u32>,
-    source_points: HashMap<([u32; 3], u32), u32>,
+    /// An index, a body and its vertex.
+    source_vertices: HashTable<[u32; 3]>,
+    /// A point and its body.
+    source_points: HashTable<[u32; 2]>,
+    hasher: foldhash::fast::RandomState,
     // No plane in these keys: an edge is only ever cut by the first plane that it crosses.
-    cut_vertices: HashMap<u64, u32>,
-    cut_points: HashMap<u64, u32>,
+    cut_vertices: EdgeMap,
+    cut_points: EdgeMap,
 }
 
 pub(super) fn pair(a: u32, b: u32) -> u64 {
@@ -61,10 +67,11 @@ impl Vertices {
             points: Vec::with_capacity(2 * triangles + 16),
             point_of: Vec::with_capacity(2 * triangles + 16),
             recipes: Vec::with_capacity(2 * triangles + 16),
-            source_vertices: HashMap::with_capacity(triangles + 8),
-            source_points: HashMap::with_capacity(triangles + 8),
-            cut_vertices: HashMap::with_capacity(triangles + 8),
-            cut_points: HashMap::with_capacity(triangles + 8),
+            source_vertices: HashTable::with_capacity(triangles + 8),
+            source_points: HashTable::with_capacity(triangles + 8),
+            hasher: foldhash::fast::RandomState::default(),
+            cut_vertices: EdgeMap::with_capacity(2 * triangles + 16),
+            cut_points: EdgeMap::with_capacity(2 * triangles + 16),
         }
     }
 
@@ -81,42 +88,65 @@ impl Vertices {
     }
 
     /// The vertex for a corner. Different bodies share no vertex and no point, which keeps their caps apart.
+    #[inline]
     pub(super) fn source(&mut self, corner: &Corner, number: u32, body: u32) -> u32 {
-        let slot = match self.source_vertices.entry(pair(corner.index, body)) {
-            Entry::Occupied(known) => return *known.get(),
-            Entry::Vacant(slot) => slot,
+        let hash = self.hasher.hash_one(pair(corner.index, body));
+        match self.source_vertices.find(hash, |known| known[..2] == [corner.index, body]) {
+            Some(&[.., vertex]) => vertex,
+            None => self.add_source(corner, number, body, hash),
+        }
+    }
+
+    fn add_source(&mut self, corner: &Corner, number: u32, body: u32, hash: u64) -> u32 {
+        let Self { points, hasher, .. } = self;
+        let key = |position: Vec3, body: u32| {
+            let [x, y, z] = position_key(position.into());
+            u128::from(pair(x, y)) << 64 | u128::from(pair(z, body))
         };
-        slot.insert(self.recipes.len() as u32);
-        let point = *self.source_points.entry((position_key(corner.position.into()), body)).or_insert_with(|| {
-            self.points.push(Point { position: corner.position, share: 0.0, sides: corner.sides });
-            self.points.len() as u32 - 1
-        });
+        let (wanted, key_of) =
+            (key(corner.position, body), |&[point, body]: &[u32; 2]| key(points[point as usize].position, body));
+        let point = match self.source_points.entry(
+            hasher.hash_one(wanted),
+            |known| key_of(known) == wanted,
+            |known| hasher.hash_one(key_of(known)),
+        ) {
+            Entry::Occupied(known) => known.get()[0],
+            Entry::Vacant(slot) => {
+                slot.insert([points.len() as u32, body]);
+                points.push(Point { position: corner.position, share: 0.0, sides: corner.sides });
+                points.len() as u32 - 1
+            }
+        };
+        let entry = [corner.index, body, self.recipes.len() as u32];
+        self.source_vertices.insert_unique(hash, entry, |&[index, body, _]| hasher.hash_one(pair(index, body)));
         self.push(point, Recipe::Source { index: corner.index, corner: number })
     }
 
     /// Where plane `k` crosses the edge from a vertex inside it to one outside. `found` is the GPU's position and
     /// share, if it has cut this edge.
+    #[inline]
     pub(super) fn cut(&mut self, inside: u32, outside: u32, k: usize, found: Option<(Vec3, f32)>) -> u32 {
-        match self.cut_vertices.entry(pair(inside, outside)) {
-            Entry::Occupied(known) => return *known.get(),
-            Entry::Vacant(slot) => slot.insert(self.recipes.len() as u32),
-        };
-        let ends = [self.point(inside), self.point(outside)];
-        let point = *self.cut_points.entry(pair(ends[0], ends[1])).or_insert_with(|| {
-            let [a, b] = ends.map(|end| self.points[end as usize]);
-            self.points.push(cut_point(&self.planes, &a, &b, k, found));
-            self.points.len() as u32 - 1
+        if let Some(known) = self.cut_vertices.get_or_insert(inside, outside, self.recipes.len() as u32) {
+            return known;
+        }
+        let (a, b, new) = (self.point(inside), self.point(outside), self.points.len() as u32);
+        let point = self.cut_points.get_or_insert(a, b, new).unwrap_or_else(|| {
+            self.points.push(cut_point(&self.planes, &self.points[a as usize], &self.points[b as usize], k, found));
+            new
         });
         self.push(point, Recipe::Between { ends: [inside, outside], share: self.points[point as usize].share })
     }
 
-    /// A vertex of its own, for a place where a face crosses itself.
-    pub(super) fn between(&mut self, ends: [u32; 2], share: f64) -> u32 {
-        let [a, b] = ends.map(|end| self.points[self.point(end) as usize]);
-        let on = bits::below(self.planes.len()) & !(a.sides.inside | b.sides.inside);
-        let position = settle(&self.planes, a.position.as_dvec3().lerp(b.position.as_dvec3(), share), on);
-        self.points.push(Point { position, share: share as f32, sides: a.sides });
-        self.push(self.points.len() as u32 - 1, Recipe::Between { ends, share: share as f32 })
+    /// Appends to a face's `corners` a vertex for each place where filling found that it crosses itself.
+    pub(super) fn add_crossings(&mut self, corners: &mut Vec<u32>, filled: &Filled) {
+        for &(ends, share) in &filled.crossings {
+            let ends = ends.map(|end| corners[end as usize]);
+            let [a, b] = ends.map(|end| self.points[self.point(end) as usize]);
+            self.points.push(point_between(&self.planes, &a, &b, 0, |on| {
+                (settle(&self.planes, a.position.as_dvec3().lerp(b.position.as_dvec3(), share), on), share as f32)
+            }));
+            corners.push(self.push(self.points.len() as u32 - 1, Recipe::Between { ends, share: share as f32 }));
+        }
     }
 
     /// The ends of what the region keeps of an edge, which may be one vertex twice. Depends on the edge alone, so
@@ -143,26 +173,58 @@ impl Vertices {
 }
 
 fn cut_point(planes: &[LocalPlane], a: &Point, b: &Point, k: usize, found: Option<(Vec3, f32)>) -> Point {
-    let (inside, outside) = (a.sides.inside | b.sides.inside, a.sides.outside | b.sides.outside);
-    let (position, share) = found.unwrap_or_else(|| {
-        let (from, to) = (a.position.as_dvec3(), b.position.as_dvec3());
-        let (above, below) = (planes[k].height(from), planes[k].height(to));
-        // An inherited side can disagree with a position by a rounding.
-        let share = if above > below { (above / (above - below)).clamp(0.0, 1.0) } else { 0.5 };
-        let on = bits::below(planes.len()) & !(inside | outside) | 1 << k;
-        (settle(planes, from.lerp(to, share), on), share as f32)
-    });
-    // A side is inherited unless the two ends disagree; only then is it measured.
-    let disputed = inside & outside;
-    let mut sides = Sides { inside: inside & !disputed, outside: outside & !disputed };
-    for j in bits::ones(disputed & !(1 << k)) {
-        sides.set(j, planes[j].side(position));
+    // On an edge that is nearly parallel to the plane, `f32` slides the cut a long way, so it is found again here.
+    let step = b.position - a.position;
+    let found = found.filter(|_| 64.0 * planes[k].normal.dot(step).abs() > step.abs().max_element());
+    point_between(planes, a, b, 1 << k, |on| {
+        found.unwrap_or_else(|| {
+            let (from, to) = (a.position.as_dvec3(), b.position.as_dvec3());
+            let (above, below) = (planes[k].height(from), planes[k].height(to));
+            // An inherited side can disagree with a position by a rounding.
+            let share = if above > below { (above / (above - below)).clamp(0.0, 1.0) } else { 0.5 };
+            (settle(planes, from.lerp(to, share), on), share as f32)
+        })
+    })
+}
+
+/// A point on the planes `cut`. It inherits each other side unless the two ends disagree; only then is it measured.
+/// `place` gives its position and share, from the planes that it is on.
+#[inline]
+fn point_between(
+    planes: &[LocalPlane],
+    a: &Point,
+    b: &Point,
+    cut: PlaneSet,
+    place: impl FnOnce(PlaneSet) -> (Vec3, f32),
+) -> Point {
+    let either = Sides { inside: a.sides.inside | b.sides.inside, outside: a.sides.outside | b.sides.outside };
+    let (position, share) = place(either.undecided(planes.len()) | cut);
+    let disputed = either.inside & either.outside;
+    let mut sides = Sides { inside: either.inside & !disputed, outside: either.outside & !disputed };
+    for k in bits::ones(disputed & !cut) {
+        sides.set(k, planes[k].side(position));
     }
     Point { position, share, sides }
 }
 
 /// Moves a point by a rounding, onto all the planes `on`, so that a later cut finds it there.
 fn settle(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> Vec3 {
+    if on.count_ones() > 1 {
+        point = project(planes, point, on);
+    }
+    // Where all of a plane's terms are near zero, such as z = 0, only the exact solution is on it.
+    let mut point = point.as_vec3();
+    for plane in bits::ones(on).map(|k| planes[k]) {
+        if plane.side(point) != 0 {
+            let axis = plane.axis();
+            point[axis] = 0.0;
+            point[axis] = 0.0 - plane.normal[axis] * plane.height(point.as_dvec3()) as f32;
+        }
+    }
+    point
+}
+
+fn project(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> DVec3 {
     let mut fixed = [DVec3::ZERO; 3];
     let mut count = 0;
     for plane in bits::ones(on).map(|k| planes[k]) {
@@ -173,15 +235,6 @@ fn settle(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> Vec3 {
             point -= free * (plane.height(point) / free.length_squared());
             fixed[count] = free.normalize();
             count += 1;
-        }
-    }
-    // Where all of a plane's terms are near zero, such as z = 0, only the exact solution is on it.
-    let mut point = point.as_vec3();
-    for plane in bits::ones(on).map(|k| planes[k]) {
-        if plane.side(point) != 0 {
-            let axis = plane.axis();
-            point[axis] = 0.0;
-            point[axis] = 0.0 - plane.normal[axis] * plane.height(point.as_dvec3()) as f32;
         }
     }
     point

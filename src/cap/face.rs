@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3, Vec3};
 
 use super::dedup::Vertices;
+use super::fill::{Filled, fill};
 use crate::geometry::{PlaneSet, Sides};
 
 /// Directed edges that leave each vertex as often as they reach it.
@@ -43,51 +44,84 @@ impl Face {
 
     /// Keeps the part inside plane `k`, closed along the line where the two meet.
     pub fn cut(&mut self, k: usize, vertices: &mut Vertices) {
-        // An edge that lies in the plane normally lies on that line, which is drawn afresh. But a face that is
-        // nearly parallel to the plane is on it over a wide strip, whose edges must stay where they are.
-        let redraws_line = match self.kind {
-            Kind::Triangle { .. } => false,
-            Kind::Cap { plane, .. } => vertices.planes[plane].normal.cross(vertices.planes[k].normal).length() > 0.02,
-        };
-        // For each vertex on the line, the kept edges that arrive less those that leave.
-        let mut line: Vec<(u32, i32)> = Vec::new();
-        self.edges.retain_mut(|edge| {
-            let [a, b] = *edge;
-            let (from, to) = (vertices.sides(a).of(k), vertices.sides(b).of(k));
-            match (from, to) {
-                (1, 1) => return true,
-                (1, -1) => edge[1] = vertices.cut(a, b, k, None),
-                (-1, 1) => edge[0] = vertices.cut(b, a, k, None),
-                _ => {}
+        let mut edges = std::mem::take(&mut self.edges);
+        match self.kind {
+            Kind::Cap { plane, .. } if is_glancing(&edges, plane, k, vertices) => {
+                edges = cut_by_triangles(edges, plane, k, vertices)
             }
-            let is_kept = from == 1 || to == 1 || (from == 0 && to == 0 && !redraws_line);
-            let on_line = [(edge[0], from, -1), (edge[1], to, 1)].into_iter();
-            let on_line = on_line.filter(|&(_, side, _)| side == 0 || (side < 0 && is_kept));
-            line.extend(on_line.map(|(vertex, _, arrives)| (vertex, if is_kept { arrives } else { 0 })));
-            is_kept
-        });
-        line.sort_unstable();
-        line.dedup_by(|later, earlier| {
-            let is_same = later.0 == earlier.0;
-            earlier.1 += if is_same { later.1 } else { 0 };
-            is_same
-        });
-        line.retain(|&(_, excess)| redraws_line || excess != 0);
-
-        let extent = crate::Bounds::around(line.iter().map(|&(vertex, _)| vertices.position(vertex))).size();
-        let along = |vertex: u32| vertices.position(vertex)[extent.max_position()];
-        line.sort_by(|a, b| along(a.0).total_cmp(&along(b.0)));
-        let mut flow = 0;
-        for step in line.windows(2) {
-            flow += step[0].1;
-            let edge = if flow > 0 { [step[0].0, step[1].0] } else { [step[1].0, step[0].0] };
-            self.edges.extend(std::iter::repeat_n(edge, flow.unsigned_abs() as usize));
+            Kind::Cap { .. } => cut_edges(&mut edges, k, true, vertices),
+            Kind::Triangle { .. } => {
+                cut_edges(&mut edges, k, false, vertices);
+                cancel_opposites(&mut edges);
+            }
         }
-        if !redraws_line {
-            cancel_opposites(&mut self.edges);
-        }
-        *self = Self { is_cut: true, ..Self::new(std::mem::take(&mut self.edges), self.kind, self.owner, vertices) };
+        *self = Self { is_cut: true, ..Self::new(edges, self.kind, self.owner, vertices) };
     }
+}
+
+/// With `redraws_line`, edges that lie in the plane are dropped and the line is drawn afresh through their ends, as
+/// a concave face needs. Without, they stay where they are, even if rounding has them off the line.
+fn cut_edges(edges: &mut Vec<[u32; 2]>, k: usize, redraws_line: bool, vertices: &mut Vertices) {
+    // For each vertex on the line, the kept edges that arrive less those that leave.
+    let mut line: Vec<(u32, i32)> = Vec::new();
+    edges.retain_mut(|edge| {
+        let [a, b] = *edge;
+        let (from, to) = (vertices.sides(a).of(k), vertices.sides(b).of(k));
+        match (from, to) {
+            (1, 1) => return true,
+            (-1, -1) => return false,
+            (1, -1) => edge[1] = vertices.cut(a, b, k, None),
+            (-1, 1) => edge[0] = vertices.cut(b, a, k, None),
+            _ => {}
+        }
+        let is_kept = from == 1 || to == 1 || (from == 0 && to == 0 && !redraws_line);
+        let on_line = [(edge[0], from, -1), (edge[1], to, 1)].into_iter();
+        let on_line = on_line.filter(|&(_, side, _)| side == 0 || (side < 0 && is_kept));
+        line.extend(on_line.map(|(vertex, _, arrives)| (vertex, if is_kept { arrives } else { 0 })));
+        is_kept
+    });
+    line.sort_unstable();
+    line.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        earlier.1 += if is_same { later.1 } else { 0 };
+        is_same
+    });
+    line.retain(|&(_, excess)| redraws_line || excess != 0);
+
+    let axis = crate::Bounds::around(line.iter().map(|&(vertex, _)| vertices.position(vertex))).size().max_position();
+    line.sort_by(|a, b| vertices.position(a.0)[axis].total_cmp(&vertices.position(b.0)[axis]));
+    let mut flow = 0;
+    for step in line.windows(2) {
+        flow += step[0].1;
+        let edge = if flow > 0 { [step[0].0, step[1].0] } else { [step[1].0, step[0].0] };
+        edges.extend(std::iter::repeat_n(edge, flow.unsigned_abs() as usize));
+    }
+}
+
+/// Whether the cap in `plane` is so nearly parallel to plane `k` that it meets it in a wide strip, not a line.
+fn is_glancing(edges: &[[u32; 2]], plane: usize, k: usize, vertices: &Vertices) -> bool {
+    let sine = vertices.planes[plane].normal.cross(vertices.planes[k].normal).length();
+    sine < 1e-4 || (sine < 0.02 && edges.iter().any(|&[a, _]| vertices.sides(a).of(k) == 0))
+}
+
+/// A straight line through such a strip could leave the face. Cutting its triangles one by one cannot.
+fn cut_by_triangles(mut edges: Vec<[u32; 2]>, plane: usize, k: usize, vertices: &mut Vertices) -> Vec<[u32; 2]> {
+    let mut corners = renumber(&mut edges, &mut vec![u32::MAX; vertices.recipes.len()]);
+    let filled = Projection::of_cap(plane, vertices).fill(&corners, &edges, vertices);
+    vertices.add_crossings(&mut corners, &filled);
+    let faces_out = vertices.planes[plane].normal.dot(vertices.planes[k].normal) > 0.0;
+    let mut kept = Vec::new();
+    for triangle in filled.triangles.iter().map(|triangle| triangle.map(|corner| corners[corner as usize])) {
+        let sides = triangle.map(|corner| vertices.sides(corner).of(k));
+        if sides.contains(&1) || (faces_out && sides == [0; 3]) {
+            edges.clear();
+            edges.extend(outline(&triangle));
+            cut_edges(&mut edges, k, false, vertices);
+            kept.extend(&edges);
+        }
+    }
+    cancel_opposites(&mut kept);
+    kept
 }
 
 /// The edges around a polygon.
@@ -109,6 +143,21 @@ pub(super) fn cancel_opposites(edges: &mut Vec<[u32; 2]>) {
         }
     }
     edges.truncate(kept);
+}
+
+/// Numbers the vertices of `edges` from 0, and returns their old numbers. `numbers` is all `u32::MAX` before and after.
+pub(super) fn renumber(edges: &mut [[u32; 2]], numbers: &mut [u32]) -> Vec<u32> {
+    let mut vertices = Vec::with_capacity(edges.len());
+    for vertex in edges.as_flattened_mut() {
+        let number = &mut numbers[*vertex as usize];
+        if *number == u32::MAX {
+            *number = vertices.len() as u32;
+            vertices.push(*vertex);
+        }
+        *vertex = *number;
+    }
+    vertices.iter().for_each(|&vertex| numbers[vertex as usize] = u32::MAX);
+    vertices
 }
 
 /// Twice the area that `edges` enclose, as a vector along their normal.
@@ -135,7 +184,13 @@ impl Projection {
         Self::along(-vertices.planes[k].normal.as_dvec3())
     }
 
+    /// Triangulates `edges`, which index `corners`.
+    pub fn fill(self, corners: &[u32], edges: &[[u32; 2]], vertices: &Vertices) -> Filled {
+        fill(&mut corners.iter().map(|&corner| self.apply(vertices.position(corner)).into()).collect(), edges)
+    }
+
+    #[inline]
     pub fn apply(self, position: Vec3) -> DVec2 {
-        self.0.map(|axis| f64::from(position[axis])).into()
+        DVec2::new(position[self.0[0]].into(), position[self.0[1]].into())
     }
 }

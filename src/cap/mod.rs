@@ -6,6 +6,7 @@
 mod close;
 mod coplanar;
 mod dedup;
+mod edge_map;
 mod face;
 mod fill;
 mod gaps;

@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::close::Loop;
 use super::dedup::Vertices;
-use super::face::{Face, Kind, Projection, area_vector, cancel_opposites, outline};
+use super::face::{Face, Kind, Projection, area_vector, cancel_opposites, outline, renumber};
 use super::nest::nest;
 use super::rim::{Owner, Rim};
 use super::stitch::{Edge, Stitcher};
-use super::{INSIDE, OUTSIDE, fill};
+use super::{INSIDE, OUTSIDE};
 use crate::parallel;
 
 /// Everything that the CPU stage adds to a cut. Its triangles index `vertices`.
@@ -97,13 +97,10 @@ impl Rim<'_> {
         let sizes = flats.iter().map(|flat| flat.edges.len());
         let is_large = sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0) > 2000;
         let filled = parallel::map_if(is_large, &flats, |flat| {
-            let place = |&vertex: &u32| flat.projection.apply(self.patch.vertices.position(vertex)).into();
-            fill(&mut flat.vertices.iter().map(place).collect(), &flat.edges)
+            flat.projection.fill(&flat.vertices, &flat.edges, &self.patch.vertices)
         });
         for (Flat { mut vertices, owner, target, .. }, filled) in flats.into_iter().zip(filled) {
-            for (ends, share) in filled.crossings {
-                vertices.push(self.patch.vertices.between(ends.map(|end| vertices[end as usize]), share));
-            }
+            self.patch.vertices.add_crossings(&mut vertices, &filled);
             match target {
                 Target::Cap { plane, area } => {
                     self.patch.caps.push(CapFace { plane, owner, area, vertices, triangles: filled.triangles });
@@ -181,19 +178,4 @@ impl Rim<'_> {
         let area = needs_filling.then(|| area_vector(&face.edges, vertices))?;
         Some((face.edges, projection, Target::Cap { plane, area }))
     }
-}
-
-/// Numbers the vertices of `edges` from 0, and returns their old numbers. `numbers` is all `u32::MAX` before and after.
-fn renumber(edges: &mut [[u32; 2]], numbers: &mut [u32]) -> Vec<u32> {
-    let mut vertices = Vec::with_capacity(edges.len());
-    for vertex in edges.as_flattened_mut() {
-        let number = &mut numbers[*vertex as usize];
-        if *number == u32::MAX {
-            *number = vertices.len() as u32;
-            vertices.push(*vertex);
-        }
-        *vertex = *number;
-    }
-    vertices.iter().for_each(|&vertex| numbers[vertex as usize] = u32::MAX);
-    vertices
 }

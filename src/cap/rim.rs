@@ -8,7 +8,7 @@ use super::patch::{Patch, Piece};
 use super::stitch::Edge;
 use super::{INSIDE, OUTSIDE};
 use crate::Topology;
-use crate::geometry::{LocalPlane, PlaneSet};
+use crate::geometry::{LocalPlane, PlaneSet, Sides};
 
 /// What the CPU stage needs to know of a submesh.
 #[derive(Debug, Clone, Copy)]
@@ -78,9 +78,11 @@ impl<'a> Rim<'a> {
         let number = self.patch.owners.len() as u32;
         self.patch.owners.push(owner);
         let vertices = &mut self.patch.vertices;
-        let corners = [0, 1, 2].map(|i| vertices.source(&corners[i], 3 * number + i as u32, shell.body));
+        let mut source = |i: u32| vertices.source(&corners[i as usize], 3 * number + i, shell.body);
+        let (sides, corners) =
+            ([corners[0].sides, corners[1].sides, corners[2].sides], [source(0), source(1), source(2)]);
         match (shell.topology, crossing) {
-            (Topology::Triangles, Some(crossing)) => self.add_crossing(number, corners, &crossing),
+            (Topology::Triangles, Some(crossing)) => self.add_crossing(number, corners, sides, &crossing),
             (Topology::Triangles, None) => {
                 self.faces.push(Face::new(outline(&corners).collect(), Kind::Triangle { corners }, number, vertices));
             }
@@ -99,12 +101,11 @@ impl<'a> Rim<'a> {
         }
     }
 
-    fn add_crossing(&mut self, owner: u32, corners: [u32; 3], &Crossing { plane, cuts }: &Crossing) {
+    fn add_crossing(&mut self, owner: u32, corners: [u32; 3], sides: [Sides; 3], &Crossing { plane, cuts }: &Crossing) {
         let vertices = &mut self.patch.vertices;
-        let sides = corners.map(|corner| vertices.sides(corner));
-        let [a, b, c] = sides.map(|sides| sides.of(plane) > 0);
+        let [a, b, c] = [sides[0].of(plane) > 0, sides[1].of(plane) > 0, sides[2].of(plane) > 0];
         let alone = if b == c { 0 } else { 1 + usize::from(a == b) };
-        let [apex, next, previous] = [0, 1, 2].map(|i| corners[(alone + i) % 3]);
+        let [apex, next, previous] = [corners[alone], corners[(alone + 1) % 3], corners[(alone + 2) % 3]];
         let is_apex_inside = [a, b, c][alone];
         let [enters, leaves] =
             if is_apex_inside { [(apex, previous), (apex, next)] } else { [(next, apex), (previous, apex)] };

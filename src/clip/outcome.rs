@@ -9,7 +9,7 @@ use super::splice::Splice;
 use super::stopwatch::Stopwatch;
 use super::task::Task;
 use super::{ClipError, Clipped, Keep, Options, Placement, Report};
-use crate::cap::{Corner, INSIDE, OUTSIDE, Owner, Rim, Setup};
+use crate::cap::{INSIDE, OUTSIDE, Owner, Rim, Setup};
 use crate::mesh::is_usable;
 use crate::{Mesh, MeshError, VertexLayout, bits};
 
@@ -132,11 +132,7 @@ fn add_span<'a>(
             }
             None => (record.id(), record.indices()),
         };
-        let corners = [0, 1, 2].map(|i| Corner {
-            index: indices[i],
-            position: record.position(i),
-            sides: record.sides(i, tested, run.sides),
-        });
+        let corners = record.corners(indices, tested, run.sides);
         let crossing = record.crossing(tested);
         // The GPU defers every triangle with a faulty corner, which only a host's buffers or a pose can give.
         for corner in corners.iter().filter(|_| crossing.is_none()) {

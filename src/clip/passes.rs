@@ -12,8 +12,9 @@ use crate::mesh::runs;
 pub(super) static CLASSIFY: Kernel = kernel!("classify", "band", "side");
 pub(super) static COUNT: Kernel = kernel!("count", "band", "verdict");
 pub(super) static COMPACT: Kernel = kernel!("compact", "band", "verdict");
-pub(super) static EMIT: Kernel = kernel!("emit", "band", "verdict", "side", "cut");
-pub(super) static KERNELS: [&Kernel; 4] = [&CLASSIFY, &COUNT, &COMPACT, &EMIT];
+pub(super) static LIST: Kernel = kernel!("list", "band", "verdict", "record");
+pub(super) static EMIT: Kernel = kernel!("emit", "band", "record", "side", "cut");
+pub(super) static KERNELS: [&Kernel; 5] = [&CLASSIFY, &COUNT, &COMPACT, &LIST, &EMIT];
 
 /// Mirrors `Portion` in `shaders/shared/band.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
@@ -88,7 +89,7 @@ struct Passes {
     offsets: Buffer,
 }
 
-/// Records classify, count, scan, compact and emit. `expected` is a guess at the number of records: any more than
+/// Records classify, count, scan, compact, list and emit. `expected` is a guess at the number of records: any more than
 /// that cost a second round trip, but are never lost.
 pub(super) fn launch(
     commands: &mut Commands,
@@ -130,15 +131,15 @@ pub(super) fn launch(
     let [indices, ids] = passes.triangles(&gpu.limits);
 
     for (uniforms, vertices) in &windows {
-        passes.dispatch(commands, &CLASSIFY, uniforms, &[passes.planes.view(), indices, *vertices])?;
+        passes.dispatch(commands, &CLASSIFY, uniforms, &[passes.planes.view(), indices, *vertices], groups)?;
     }
     let uniforms = &windows[0].0;
-    passes.dispatch(commands, &COUNT, uniforms, &[passes.offsets(), tallies.view(0..tally_words)])?;
+    passes.dispatch(commands, &COUNT, uniforms, &[passes.offsets(), tallies.view(0..tally_words)], groups)?;
     commands.scan(&passes.offsets, groups + 1)?;
     if wanted.contains(&true) {
         let bindings =
             [passes.offsets(), indices, ids, kept.indices.view(0..kept_indices), kept.ids.view(0..triangles)];
-        passes.dispatch(commands, &COMPACT, uniforms, &bindings)?;
+        passes.dispatch(commands, &COMPACT, uniforms, &bindings, groups)?;
     }
     let records = passes.emit(commands, &windows, &page)?;
     let tallies = commands.read("tallies readback", tallies.view(0..tally_words))?;
@@ -148,7 +149,7 @@ pub(super) fn launch(
 
 impl Passes {
     fn page_size(&self, limits: &Limits) -> usize {
-        (limits.binding / self.format.words()).max(1)
+        (limits.binding / self.format.words()).clamp(1, limits.threads)
     }
 
     fn offsets(&self) -> View<'_> {
@@ -195,9 +196,10 @@ impl Passes {
         kernel: &Kernel,
         uniforms: &Table,
         own: &[View],
+        threads: usize,
     ) -> Result<(), GpuError> {
         let shared = [uniforms.view(), self.spans.view(), self.sides.view(0..SIDES_WORDS * self.portion.sides)];
-        commands.dispatch(kernel, &[&shared, own].concat(), self.portion.groups)
+        commands.dispatch(kernel, &[&shared, own].concat(), threads)
     }
 
     fn emit(
@@ -209,11 +211,18 @@ impl Passes {
         let words = page.len() * self.format.words();
         let records = commands.gpu.scratch("records", words)?;
         let [indices, ids] = self.triangles(&commands.gpu.limits);
+        let records = records.view(0..words);
+        self.dispatch(commands, &LIST, &windows[0].0, &[self.offsets(), records], self.portion.groups)?;
         for (uniforms, vertices) in windows {
-            let bindings = [self.offsets(), self.planes.view(), indices, ids, *vertices, records.view(0..words)];
-            self.dispatch(commands, &EMIT, uniforms, &bindings)?;
+            self.dispatch(
+                commands,
+                &EMIT,
+                uniforms,
+                &[self.offsets(), records, self.planes.view(), indices, ids, *vertices],
+                page.len(),
+            )?;
         }
-        commands.read("records readback", records.view(0..words))
+        commands.read("records readback", records)
     }
 }
 

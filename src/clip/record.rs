@@ -1,9 +1,7 @@
 //! Reads what `shaders/emit.wgsl` writes for each triangle that meets a plane.
 
-use glam::Vec3;
-
 use crate::bits;
-use crate::cap::Crossing;
+use crate::cap::{Corner, Crossing};
 use crate::geometry::{PlaneSet, Sides};
 use crate::mesh::vector_at;
 
@@ -18,12 +16,15 @@ pub(super) struct RecordFormat {
 
 impl RecordFormat {
     pub fn words(self) -> usize {
-        Record::SIDES + 3 * (self.side_words + self.stride)
+        self.corner(3)
+    }
+
+    fn corner(self, corner: usize) -> usize {
+        Record::SIDES + 4 * self.side_words + corner * self.stride.next_multiple_of(4)
     }
 }
 
-/// An id; three indices; the plane that it simply crosses; two cut vertices, each a position and a share; the
-/// corners' sides; and their whole vertices.
+/// Laid out as `shaders/shared/record.wgsl` says.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
     pub words: &'a [u32],
@@ -31,10 +32,8 @@ pub(super) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    const INDICES: usize = 1;
-    const CROSSING: usize = 4;
-    const CAP_EDGE: usize = 5;
-    const SIDES: usize = 13;
+    const CAP_EDGE: usize = 4;
+    const SIDES: usize = 12;
     const DEFERRED: u32 = u32::MAX;
 
     pub fn id(self) -> u32 {
@@ -42,33 +41,36 @@ impl<'a> Record<'a> {
     }
 
     pub fn indices(self) -> [u32; 3] {
-        [0, 1, 2].map(|corner| self.words[Self::INDICES + corner])
+        [self.words[1], self.words[2], self.words[3]]
     }
 
     pub fn vertex(self, corner: usize) -> &'a [u32] {
-        &self.words[Self::SIDES + 3 * self.format.side_words + corner * self.format.stride..][..self.format.stride]
+        &self.words[self.format.corner(corner)..][..self.format.stride]
     }
 
-    pub fn position(self, corner: usize) -> Vec3 {
-        vector_at(self.vertex(corner), 0)
-    }
-
-    /// Adds a corner's sides of the `tested` planes to those that culling found for its whole span.
-    pub fn sides(self, corner: usize, tested: PlaneSet, mut sides: Sides) -> Sides {
+    /// The corners, with their sides of the `tested` planes added to those that culling found for the whole span.
+    #[inline]
+    pub fn corners(self, indices: [u32; 3], tested: PlaneSet, sides: Sides) -> [Corner; 3] {
+        let corner =
+            |i: usize| Corner { index: indices[i], position: vector_at(self.words, self.format.corner(i)), sides };
+        let mut corners = [corner(0), corner(1), corner(2)];
         for (nth, k) in bits::ones(tested).enumerate() {
-            let bits = self.words[Self::SIDES + 3 * (nth / 16) + corner] >> (2 * (nth % 16));
-            sides.inside |= u64::from(bits & 1) << k;
-            sides.outside |= u64::from(bits >> 1 & 1) << k;
+            for (corner, word) in corners.iter_mut().zip(&self.words[Self::SIDES + 4 * (nth / 16)..]) {
+                let bits = word >> (2 * (nth % 16));
+                corner.sides.inside |= u64::from(bits & 1) << k;
+                corner.sides.outside |= u64::from(bits >> 1 & 1) << k;
+            }
         }
-        sides
+        corners
     }
 
+    #[inline]
     pub fn crossing(self, tested: PlaneSet) -> Option<Crossing> {
-        let word = Some(self.words[Self::CROSSING]).filter(|&word| word != Self::DEFERRED)?;
+        let word = Some(self.words[self.format.corner(0) - 1]).filter(|&word| word != Self::DEFERRED)?;
         let cut = |at| Some((vector_at(self.words, at), f32::from_bits(self.words[at + 3])));
         Some(Crossing {
             plane: bits::ones(tested).nth(word as usize >> 3)?,
-            cuts: [Self::CAP_EDGE, Self::CAP_EDGE + 4].map(cut),
+            cuts: [cut(Self::CAP_EDGE), cut(Self::CAP_EDGE + 4)],
         })
     }
 }

@@ -129,18 +129,26 @@ impl<'a> Stack<'a> {
             let sides = Sides { inside: u64::from(layer >= first_inside), outside: u64::from(layer < first_on) };
             Corner { index, position: self.mesh.positions[index as usize].into(), sides }
         };
-        let mut submesh = 0;
-        for &id in &self.triangles[layer] {
-            while self.mesh.submeshes[submesh].triangles.end <= id {
-                submesh += 1;
-            }
-            let corners = self.mesh.triangles()[id as usize].map(corner);
-            let is_simple = corners.iter().all(|corner| corner.sides.of(0) != 0);
-            rim.add(
-                Owner { id, submesh: submesh as u32 },
-                &corners,
-                is_simple.then_some(Crossing { plane: 0, cuts: [None; 2] }),
+        let (mut submesh, mut gathered) = (0, Vec::new());
+        for ids in self.triangles[layer].chunks(256) {
+            // These reads mostly miss the cache. In a loop of their own they overlap.
+            gathered.clear();
+            gathered.extend(
+                ids.iter()
+                    .map(|&id| self.mesh.triangles()[id as usize])
+                    .map(|[a, b, c]| [corner(a), corner(b), corner(c)]),
             );
+            for (&id, corners) in ids.iter().zip(&gathered) {
+                while self.mesh.submeshes[submesh].triangles.end <= id {
+                    submesh += 1;
+                }
+                let is_simple = corners.iter().all(|corner| corner.sides.of(0) != 0);
+                rim.add(
+                    Owner { id, submesh: submesh as u32 },
+                    corners,
+                    is_simple.then_some(Crossing { plane: 0, cuts: [None; 2] }),
+                );
+            }
         }
     }
 }

@@ -68,7 +68,7 @@ impl Splice {
             for piece in &patch.pieces[part] {
                 let owner = patch.owners[piece.owner as usize];
                 let list = &mut lists[owner.submesh as usize];
-                list.indices.extend(piece.corners.map(|vertex| shared(&mut new, vertex)));
+                list.indices.extend(piece.corners.iter().map(|&vertex| shared(&mut new, vertex)));
                 list.ids.push(owner.id);
             }
             for (nth, (cap, &submesh)) in patch.caps.iter().zip(&splice.cap_submeshes).enumerate() {

@@ -6,10 +6,10 @@ use glam::Vec3;
 
 use super::gpu_mesh::{Berth, Resident, Room, Root, Store};
 use super::lineage::Lineage;
-use super::shape::Shape;
+use super::shape::{GROUP, Shape};
 use super::{ClipError, Clipper, GpuMesh};
 use crate::gpu::{Buffer, GpuError};
-use crate::mesh::{check_positions, compact_indices, morton_order, runs};
+use crate::mesh::{check_positions, compact_indices, morton_order, runs, tighten};
 use crate::{Attribute, Mesh, MeshError, Semantic, parallel};
 
 /// Words in one transfer, which bounds the staging memory.
@@ -97,11 +97,14 @@ impl Clipper {
     }
 }
 
-/// The triangles' numbers, in Morton order within each submesh.
+/// The triangles' numbers, in clusters within each submesh.
 fn sorted_triangles(mesh: &Mesh) -> Vec<u32> {
     let center = |triangle| mesh.corners(triangle).into_iter().map(Vec3::from).sum::<Vec3>() / 3.0;
     let sort = |submesh: &crate::Submesh| {
-        morton_order(submesh.triangles(), mesh.bounds_of(&mesh.triangles()[submesh.triangles()]), center)
+        let mut order =
+            morton_order(submesh.triangles(), mesh.bounds_of(&mesh.triangles()[submesh.triangles()]), center);
+        tighten(&mut order, GROUP, center);
+        order
     };
     parallel::map_if(mesh.triangles().len() > 10_000, mesh.submeshes(), sort).concat()
 }

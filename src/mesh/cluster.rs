@@ -89,6 +89,27 @@ pub(crate) fn morton_order(items: Range<usize>, bounds: Bounds, center_of: impl 
     keys.into_iter().map(|key| (key & ((1 << number_bits) - 1)) as u32).collect()
 }
 
+/// Reorders `order` within blocks so that each leaf is a cell of a k-d tree.
+///
+/// A run of a Morton curve jumps now and then, which makes its bounds about twice as wide as they need be.
+pub(crate) fn tighten(order: &mut [u32], leaf_size: usize, center_of: impl Fn(usize) -> Vec3 + Sync) {
+    fn split(items: &mut [(Vec3, u32)], leaf_size: usize) {
+        if items.len() > leaf_size {
+            let axis = Bounds::around(items.iter().map(|item| item.0)).size().max_position();
+            let middle = leaf_size * (items.len().div_ceil(leaf_size).next_power_of_two() / 2);
+            items.select_nth_unstable_by(middle, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+            let (lower, upper) = items.split_at_mut(middle);
+            split(lower, leaf_size);
+            split(upper, leaf_size);
+        }
+    }
+    parallel::map(order.chunks_mut(64 * leaf_size), |block| {
+        let mut items: Vec<_> = block.iter().map(|&item| (center_of(item as usize), item)).collect();
+        split(&mut items, leaf_size);
+        block.iter_mut().zip(items).for_each(|(slot, (_, item))| *slot = item);
+    });
+}
+
 /// Puts two zero bits after each of 21 bits.
 fn spread(bits: u32) -> u64 {
     let steps = [

@@ -15,7 +15,7 @@ mod subset;
 use std::ops::Range;
 
 pub use attribute::{Attribute, Field, Scalar, Semantic};
-pub(crate) use cluster::{ClusterTree, morton_order, runs};
+pub(crate) use cluster::{ClusterTree, morton_order, runs, tighten};
 pub use layout::VertexLayout;
 pub(crate) use layout::{set_floats, vector_at};
 pub(crate) use measure::position_key;

@@ -98,7 +98,7 @@ fn a_hole_that_a_plane_cuts_away_costs_no_cap_in_any_order() {
     let scan = ring.filter(|t| ring.corners(t).iter().all(|corner| corner[2] > -0.3));
     for _ in 0..60 {
         let (a, b) = (1.5 * direction(random), 1.5 * direction(random));
-        let mut planes = Region::aabb(a.min(b).with_z(-0.2), a.max(b).with_z(random.f64())).unwrap().planes().to_vec();
+        let mut planes = Region::aabb(a.min(b).with_z(-0.15), a.max(b).with_z(random.f64())).unwrap().planes().to_vec();
         random.shuffle(&mut planes);
         let region = Region::from(planes);
         let expected = measure(&ring, &region, 0.0);

@@ -15,7 +15,8 @@ pub fn measure(mesh: &Mesh, region: &Region, growth: f64) -> Measures {
     // Each polygon with the plane that it caps, if any.
     let mut polygons: Vec<(Vec<DVec3>, Option<DVec3>)> =
         (0..mesh.triangles().len()).map(|t| (mesh.corners(t).map(ToVector::to_vector).into(), None)).collect();
-    for plane in region.planes() {
+    // Each by a slightly different amount, so that a repeated plane does not meet its own cap in noise.
+    for (plane, growth) in region.planes().iter().zip((0..).map(|k| growth * (1.0 + 1e-3 * f64::from(k)))) {
         let mut rim = Vec::new();
         for (polygon, _) in &mut polygons {
             let heights: Vec<f64> = polygon.iter().map(|&point| plane.distance(point) + growth).collect();

@@ -74,6 +74,20 @@ fn sixty_four_planes_cut_at_once() {
 }
 
 #[test]
+fn many_planes_that_are_all_but_the_same_neither_fold_nor_explode() {
+    let (ring, random) = (Mesh::ring(2000), &mut fastrand::Rng::with_seed(65));
+    let once = gpu().clip(&ring, Plane::new([0.1, 0.2, 1.0], 0.05)).unwrap();
+    for noise in [1e-7, 1e-6, 1e-5, 5e-5] {
+        let region: Region =
+            (0..64).map(|_| Plane::new(DVec3::new(0.1, 0.2, 1.0) + noise * direction(random), 0.05)).collect();
+        let inside = gpu().clip(&ring, region).unwrap();
+        assert_eq!(open_edges(&inside), 0);
+        assert_near(inside.area(), once.area(), 1e-2);
+        assert!(inside.triangles().len() < 50 * once.triangles().len(), "{}", inside.triangles().len());
+    }
+}
+
+#[test]
 fn a_region_in_doubles_keeps_its_precision_far_from_the_origin() {
     let place = DVec3::new(700_000.0, 5_600_000.0, 0.0);
     let transform = meshclip::Transform::new(DMat4::from_translation(place)).unwrap();
