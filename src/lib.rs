@@ -23,5 +23,7 @@ pub use clip::{
 };
 pub use geometry::{Bounds, Camera, DepthRange, GeometryError, Lens, Plane, Region, ToMatrix, ToVector, Transform};
 pub use gpu::{GpuError, adapters, choose_adapter};
-pub use mesh::{Attribute, Field, Mesh, MeshError, Origin, Pose, Scalar, Semantic, Submesh, Topology, VertexLayout};
+pub use mesh::{
+    Attribute, Field, Mesh, MeshError, Origin, Piece, Pose, Scalar, Semantic, Submesh, Topology, VertexLayout,
+};
 pub use {glam, wgpu};

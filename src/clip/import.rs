@@ -98,7 +98,7 @@ impl Clipper {
     fn import_with(&self, commands: &mut Commands, mesh: &HostMesh) -> Result<GpuMesh, ClipError> {
         let format = if mesh.index_format == IndexFormat::Uint16 { VertexFormat::Uint16 } else { VertexFormat::Uint32 };
         let count = (mesh.indices.size() / format.size()) as usize;
-        if count % 3 != 0 {
+        if !count.is_multiple_of(3) {
             return Err(MeshError::PartialTriangle { count }.into());
         }
         let triangles = count / 3;
@@ -177,7 +177,7 @@ impl<'a> Stream<'a> {
         if !source.buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
             return fail("lacks BufferUsages::STORAGE; add it".to_owned());
         }
-        if source.offset % component_size != 0 || source.stride % component_size != 0 || source.stride > 2048 {
+        if !(source.offset | source.stride).is_multiple_of(component_size) || source.stride > 2048 {
             return fail(format!(
                 "needs an offset and a stride that are multiples of {component_size}, and a stride of at most 2048"
             ));

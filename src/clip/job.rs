@@ -22,6 +22,9 @@ use crate::parallel;
 /// One for each cut, in order.
 type Results = Result<Vec<Clipped<GpuMesh>>, ClipError>;
 
+/// Waits for the GPU, then runs the CPU stage.
+type Closing = dyn Future<Output = Result<Closed, ClipError>> + Send;
+
 /// Cuts in flight. Collect them with [`try_finish`](Self::try_finish), [`wait`](Self::wait) or `.await`, or drop them.
 ///
 /// ```
@@ -46,8 +49,8 @@ pub struct Job(RecordedJob);
 #[must_use = "dropping a job abandons its cuts"]
 pub struct RecordedJob {
     clipper: Clipper,
-    /// Waits for the GPU, then runs the CPU stage. `None` once it has finished.
-    closing: Option<Pin<Box<dyn Future<Output = Result<Closed, ClipError>> + Send>>>,
+    /// `None` once it has finished.
+    closing: Option<Pin<Box<Closing>>>,
 }
 
 impl Clipper {
@@ -157,9 +160,7 @@ impl RecordedJob {
 
     fn advance(
         &mut self,
-        poll: impl FnOnce(
-            Pin<&mut (dyn Future<Output = Result<Closed, ClipError>> + Send + 'static)>,
-        ) -> Option<Result<Closed, ClipError>>,
+        poll: impl FnOnce(Pin<&mut Closing>) -> Option<Result<Closed, ClipError>>,
     ) -> Result<Option<Closed>, ClipError> {
         let closing = self.closing.as_mut().ok_or(ClipError::AlreadyFinished)?;
         self.clipper.gpu.poll(false)?;

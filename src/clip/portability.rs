@@ -2,8 +2,8 @@
 
 use std::mem::offset_of;
 
-use crate::gpu::testing::{assert_layout, assert_portable, fields};
 use super::{band, import, passes, pose, sections};
+use crate::gpu::testing::{assert_layout, assert_portable, fields};
 use crate::gpu::{Gpu, Kernel};
 
 fn kernels() -> Vec<&'static Kernel> {

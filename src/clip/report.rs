@@ -1,6 +1,6 @@
 //! What a cut returns.
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec3};
 
 use crate::cap::{Owner, Patch};
 use crate::{Plane, Submesh, Transform};
@@ -30,7 +30,7 @@ pub enum Placement {
     Split,
 }
 
-/// The caps of one cut. Places and measures are in world space.
+/// The caps of one cut. Places and measures are in world space unless they say otherwise.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
@@ -56,6 +56,10 @@ pub struct Cap {
     pub submesh: usize,
     /// Its area; negative if the solid is inside out.
     pub area: f64,
+    /// Its corners, in the mesh's own space, so that it can be picked without reading the part back.
+    pub points: Vec<Vec3>,
+    /// Indices into `points`, wound as the inside part has them.
+    pub triangles: Vec<[u32; 3]>,
 }
 
 /// A run of cut edges whose ends do not meet.
@@ -168,7 +172,15 @@ impl Report {
         let for_areas = linear.inverse().transpose() * linear.determinant().abs();
         for (cap, &submesh) in patch.caps.iter().zip(cap_submeshes) {
             let area = -(for_areas * cap.area).dot(planes[cap.plane].normal()) / 2.0;
-            report.caps.push(Cap { plane: cap.plane, object: object(cap.owner), submesh, area });
+            let points = cap.vertices.iter().map(|&vertex| patch.vertices.position(vertex)).collect();
+            report.caps.push(Cap {
+                plane: cap.plane,
+                object: object(cap.owner),
+                submesh,
+                area,
+                points,
+                triangles: cap.triangles.clone(),
+            });
         }
 
         let make_loop = |vertices: &Vec<u32>, plane: usize, is_closed| {

@@ -28,19 +28,14 @@ impl Shape {
         let trees: Vec<ClusterTree> = mesh.submeshes().iter().map(tree).collect();
         let mut shape = Self::unbounded(mesh.submeshes().to_vec());
 
-        let mut objects = vec![(Bounds::EMPTY, 0_u64); shape.object_count()];
-        let has_several = objects.len() > 1;
-        for ((submesh, shell), tree) in shape.submeshes.iter().zip(&shape.shells).zip(&trees) {
-            let (bounds, border) = &mut objects[shell.object as usize];
-            *bounds = bounds.union(tree.bounds());
-            *border = border.wrapping_add(if has_several { mesh.border_checksum(submesh) } else { 0 });
+        let mut objects = vec![Bounds::EMPTY; shape.object_count()];
+        for (shell, tree) in shape.shells.iter().zip(&trees) {
+            objects[shell.object as usize] = objects[shell.object as usize].union(tree.bounds());
         }
-        for shell in &mut shape.shells {
-            let (bounds, border) = objects[shell.object as usize];
-            shell.diagonal = Some(bounds.diagonal());
-            shell.body = if border == 0 { shell.object + 1 } else { 0 };
+        for (shell, body) in shape.shells.iter_mut().zip(mesh.bodies()) {
+            *shell = Shell { body, diagonal: Some(objects[shell.object as usize].diagonal()), ..*shell };
         }
-        let bounds = objects.into_iter().fold(Bounds::EMPTY, |all, (bounds, _)| all.union(bounds));
+        let bounds = objects.into_iter().fold(Bounds::EMPTY, Bounds::union);
         Self { trees, bounds: Some(bounds), ..shape }
     }
 

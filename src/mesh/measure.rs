@@ -7,6 +7,9 @@ use glam::DVec3;
 use super::{Mesh, Submesh, Topology};
 use crate::{ToVector, parallel};
 
+/// A crack is a hairline up to this share of its object's diagonal.
+pub(crate) const HAIRLINE: f64 = 1e-5;
+
 /// A position's bits, with -0 as 0: equal exactly when the positions weld.
 pub(crate) fn position_key(position: [f32; 3]) -> [u32; 3] {
     position.map(|coordinate| if coordinate == 0.0 { 0 } else { coordinate.to_bits() })
@@ -31,6 +34,24 @@ impl Mesh {
     pub fn is_closed(&self) -> bool {
         let checksums = self.submeshes.iter().map(|submesh| self.border_checksum(submesh));
         checksums.fold(0, u64::wrapping_add) == 0
+    }
+
+    /// For each submesh, a number that is shared by those that must be closed together. A closed object has one of
+    /// its own. The open objects, which may close each other, all have 0.
+    pub(crate) fn bodies(&self) -> Vec<u32> {
+        if self.submeshes.iter().all(|submesh| submesh.object == self.submeshes[0].object) {
+            return vec![0; self.submeshes.len()];
+        }
+        let mut objects: foldhash::HashMap<u32, (u32, u64)> = foldhash::HashMap::default();
+        for (number, submesh) in std::iter::zip(1.., &self.submeshes) {
+            let (_, border) = objects.entry(submesh.object).or_insert((number, 0));
+            *border = border.wrapping_add(self.border_checksum(submesh));
+        }
+        self.submeshes
+            .iter()
+            .map(|submesh| objects[&submesh.object])
+            .map(|(number, border)| if border == 0 { number } else { 0 })
+            .collect()
     }
 
     /// A sum over directed edges in which an edge cancels its reverse, so that it depends on the border alone.

@@ -37,7 +37,14 @@ impl Mesh {
 
 /// Renumbers `indices` to leave out the unused among `count` vertices, and returns the old numbers of the rest.
 pub(crate) fn compact_indices(indices: &mut [u32], count: usize) -> Vec<u32> {
-    // A bit and a running count a vertex stay in cache, and are cheap to clear when few vertices are used.
+    // A table for every vertex would make thousands of small pieces cost the whole mesh each.
+    if indices.len() < count / 64 {
+        let mut vertices = indices.to_vec();
+        vertices.sort_unstable();
+        vertices.dedup();
+        indices.iter_mut().for_each(|index| *index = vertices.partition_point(|vertex| vertex < index) as u32);
+        return vertices;
+    }
     let mut used = vec![0_u64; count.div_ceil(64)];
     for &index in &*indices {
         used[index as usize / 64] |= 1 << (index % 64);

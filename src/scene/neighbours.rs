@@ -160,7 +160,7 @@ impl Share {
     /// Loops have no one owner, so the first member reports them all.
     fn report(&self, joint: &Report, is_first: bool) -> Report {
         let own = |object: u32| self.objects.contains(&object).then(|| object - self.objects.start);
-        let caps = joint.caps.iter().filter_map(|cap| Some(crate::Cap { object: own(cap.object)?, ..*cap }));
+        let caps = joint.caps.iter().filter_map(|cap| Some(crate::Cap { object: own(cap.object)?, ..cap.clone() }));
         let chains = joint
             .open_chains
             .iter()

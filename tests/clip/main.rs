@@ -9,6 +9,7 @@ mod host;
 mod imperfect;
 mod laws;
 mod limits;
+mod pieces;
 mod reference;
 mod regions;
 mod sections;

@@ -9,8 +9,8 @@ mod demo;
 mod files;
 mod info;
 mod measure;
-mod splat;
 mod slice;
+mod splat;
 
 use std::process::ExitCode;
 

@@ -14,9 +14,7 @@ use super::patch::OpenChain;
 use super::rim::Rim;
 use super::stitch::{Chain, Edge, Stitcher};
 use crate::Bounds;
-
-/// A crack is a hairline up to this share of its object's diagonal.
-const HAIRLINE: f64 = 1e-5;
+use crate::mesh::HAIRLINE;
 
 /// A crack that meets the plane at a glancing angle leaves a gap longer than it is wide, by up to this factor.
 const GLANCING: f64 = 1024.0;

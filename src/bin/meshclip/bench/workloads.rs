@@ -141,7 +141,7 @@ impl Bench<'_> {
         };
         let instances = std::iter::zip(0.., parts.iter().zip(&uploaded))
             .map(|(i, (part, uploaded))| Ok((part, uploaded, place(i)?)));
-        let region = Region::aabb([15.3, 12.2, 6.1], [53.8, 42.4, 20.9])?;
+        let region = Region::aabb([15.3, 12.2, 6.1], [53.8, 42.4, 20.2])?;
         self.instances("section box", &instances.collect::<anyhow::Result<Vec<_>>>()?, |run| {
             vec![nudged(&region, 50 * run)]
         })

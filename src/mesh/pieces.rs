@@ -1,1 +1,0 @@
-//! Splits a mesh into connected pieces, with what a physics engine needs to know of each.
