@@ -1,6 +1,8 @@
 //! Chooses a camera that shows everything.
 
-use glam::{DMat3, DVec2, DVec3, DVec4};
+use std::borrow::Cow;
+
+use glam::{DMat3, DMat4, DVec2, DVec3, DVec4};
 
 use super::RenderError;
 use crate::scene::Scene;
@@ -32,11 +34,13 @@ const FILL: f64 = 0.9;
 const SIDES: [([f64; 3], f64); 3] = [([0.62, 0.48, 1.0], 1.0), ([1.0, 0.48, 0.62], 0.85), ([0.3, 1.3, 0.7], 0.62)];
 
 impl Framing {
-    /// The camera that shows all that `scene` draws.
+    /// The camera that shows what `scene` draws: all of it, unless it stands on a plain and much wider ground.
     pub fn camera(&self, scene: &Scene) -> Result<Camera, RenderError> {
         let instances = scene.instances()?;
         let posed = parallel::map(&instances, |instance| Ok((scene.posed_mesh(instance)?, instance.matrix)));
-        let posed = posed.into_iter().collect::<Result<Vec<_>, RenderError>>()?;
+        let mut posed = posed.into_iter().collect::<Result<Vec<_>, RenderError>>()?;
+        posed.retain(|(mesh, _)| !mesh.is_empty());
+        self.drop_ground(&mut posed);
         let from = self.from.unwrap_or_else(|| {
             let to_axes = self.axes().transpose();
             let areas = parallel::map(&posed, |(mesh, matrix)| Areas::of(mesh, to_axes * DMat3::from_mat4(*matrix)));
@@ -72,6 +76,27 @@ impl Framing {
         let has_size = distance > 1e-14 * middle.length();
         let distance = if has_size { distance.max(1.1 * (depths.x - middle.z)) } else { middle.length().max(1.0) };
         Ok(Camera { eye: to_world * (middle + distance * DVec3::Z), target: to_world * middle, ..aim })
+    }
+
+    /// A ground is flat, several times as wide as all the rest together, and has fewer triangles.
+    fn drop_ground(&self, posed: &mut Vec<(Cow<Mesh>, DMat4)>) {
+        let to_axes = self.axes().transpose();
+        let join = |a: [DVec3; 2], b: [DVec3; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+        let empty = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        let mut boxes = parallel::map(&*posed, |(mesh, matrix)| {
+            let corners = mesh.bounds().corners().map(|corner| to_axes * matrix.transform_point3(corner.as_dvec3()));
+            corners.into_iter().map(|corner| [corner; 2]).fold(empty, join)
+        });
+        let width = |[min, max]: [DVec3; 2]| (max - min).max_element();
+        while let Some(widest) = (0..boxes.len()).max_by(|&a, &b| width(boxes[a]).total_cmp(&width(boxes[b]))) {
+            let (ground, rest) = (boxes.swap_remove(widest), boxes.iter().copied().fold(empty, join));
+            let triangles: usize = posed.iter().map(|(mesh, _)| mesh.triangles().len()).sum();
+            let is_flat = ground[1].y - ground[0].y < 0.05 * width(ground);
+            if !(is_flat && width(ground) > 4.0 * width(rest) && 2 * posed[widest].0.triangles().len() < triangles) {
+                return;
+            }
+            posed.swap_remove(widest);
+        }
     }
 
     /// Right, up and front. Right is +X where it can be, so the front is +Z with Y up, and -Y with Z up.

@@ -83,13 +83,12 @@ impl Preview {
         let placed = placed(geometry, to_view);
         let back = if to_view.determinant() < 0.0 { Face::Front } else { Face::Back };
         let pixel = 2.0 / Vec2::from(target.size().map(|side| side as f32));
-        let (plain, marked) = (&Look::PLAIN, view.cap_color.map(|color| Look { color, ..Look::PLAIN }));
         for (chunk, batch) in geometry.batches() {
+            let mark = view.cap_color.filter(|_| batch.is_cap);
             let own = batch.material.and_then(|material| self.looks.get(material as usize));
-            let look = marked.as_ref().filter(|_| batch.is_cap).or(own).unwrap_or(plain);
-            let image = own.filter(|_| look.image.is_some()).and_then(|own| own.image.as_ref());
+            let look = own.filter(|_| mark.is_none()).unwrap_or(const { &Look::PLAIN });
             let normal = geometry.attribute(Semantic::Normal);
-            let color = geometry.attribute(Semantic::Color).filter(|_| !(batch.is_cap && marked.is_some()));
+            let color = geometry.attribute(Semantic::Color).filter(|_| mark.is_none());
             let uv = look.texture.and_then(|texture| geometry.attribute(Semantic::Uv(texture.uv_set)));
             let (fragment, cutoff) = match look.alpha {
                 AlphaMode::Opaque => (Fragment::Opaque, 0.0),
@@ -107,7 +106,7 @@ impl Preview {
             };
             let to_image = look.texture.map_or(Mat3::IDENTITY, |texture| texture.transform.into());
             let stamp = Stamp {
-                tint: look.color,
+                tint: mark.unwrap_or(look.color),
                 uv: [0, 1].map(|row| to_image.row(row).into()),
                 lit: f32::from(!look.unlit && (is_surface || normal.is_some())),
                 cutoff,
@@ -118,7 +117,7 @@ impl Preview {
                 if is_surface { &[[0.0; 2]] } else { &[[-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]] };
             draws.extend(shifts.iter().map(|&shift| {
                 let stamp = Stamp { shift: (pixel * Vec2::from(shift)).into(), ..stamp };
-                Draw { variant, image: image.unwrap_or(&self.textures.white), chunk, batch, stamp }
+                Draw { variant, image: look.image.as_ref().unwrap_or(&self.textures.white), chunk, batch, stamp }
             }));
         }
     }

@@ -7,12 +7,14 @@ use image::RgbaImage;
 use wgpu::{AddressMode, BindingResource};
 
 use crate::parallel;
-use crate::render::gpu::{Gpu, IMAGE, SAMPLER, floats};
+use crate::render::gpu::{Gpu, IMAGE, Recipe, SAMPLER, begin, floats};
 use crate::scene::{Scene, Texture, Wrap};
 
 #[derive(Debug)]
 pub(super) struct Textures {
     pub layout: wgpu::BindGroupLayout,
+    /// wgpu's own blitter will not do, as it takes the nearest texel when it shrinks.
+    halve: wgpu::RenderPipeline,
     /// For a material with no texture.
     pub white: wgpu::BindGroup,
     /// By index in the scene: each image's bytes, and what they became or why they did not.
@@ -26,7 +28,10 @@ impl Textures {
         let layout = gpu.group_layout("preview texture", &[(0, floats(true)), (1, SAMPLER)]);
         let white = gpu.upload("white", &RgbaImage::from_pixel(1, 1, [255; 4].into()), false);
         let white = bind(gpu, &layout, &white.create_view(&Default::default()), [Wrap::Clamp; 2]);
-        Self { layout, white, images: HashMap::default(), replaced: HashMap::default() }
+        let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../../shaders/render/mipmap.wgsl"));
+        let recipe = Recipe { groups: &[Some(&layout)], color: Some(("halve", IMAGE.into())), ..Recipe::default() };
+        let halve = gpu.pipeline("mipmap", &module, recipe);
+        Self { layout, halve, white, images: HashMap::default(), replaced: HashMap::default() }
     }
 
     /// Uploads the images of base colours that are new or changed, and forgets those no longer used.
@@ -46,7 +51,7 @@ impl Textures {
             let decode = |&index: &usize| image::load_from_memory(&scene.images[index].bytes).map(|it| it.into_rgba8());
             for (&index, decoded) in indices.iter().zip(parallel::map(indices, decode)) {
                 let image = &scene.images[index];
-                let texture = decoded.map(|pixels| mipmapped(gpu, &pixels)).map_err(|error| {
+                let texture = decoded.map(|pixels| self.mipmapped(gpu, &pixels)).map_err(|error| {
                     let cause = if image.bytes.is_empty() { "it is missing".into() } else { error.to_string() };
                     format!("texture {index} ({:?}) is not drawn: {cause}", image.name)
                 });
@@ -66,6 +71,22 @@ impl Textures {
         notices.sort();
         notices
     }
+
+    fn mipmapped(&self, gpu: &Gpu, pixels: &RgbaImage) -> wgpu::TextureView {
+        let texture = gpu.upload("preview texture", pixels, true);
+        let one = wgpu::TextureViewDescriptor { mip_level_count: Some(1), ..Default::default() };
+        let level = |base_mip_level| texture.create_view(&wgpu::TextureViewDescriptor { base_mip_level, ..one });
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        for next in 1..texture.mip_level_count() {
+            let clear = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+            let mut pass = begin(&mut encoder, "mipmap", Some((&level(next), None, clear)), None);
+            pass.set_pipeline(&self.halve);
+            pass.set_bind_group(0, &bind(gpu, &self.layout, &level(next - 1), [Wrap::Clamp; 2]), &[]);
+            pass.draw(0..3, 0..1);
+        }
+        gpu.queue.submit([encoder.finish()]);
+        texture.create_view(&Default::default())
+    }
 }
 
 fn bind(gpu: &Gpu, layout: &wgpu::BindGroupLayout, view: &wgpu::TextureView, wrap: [Wrap; 2]) -> wgpu::BindGroup {
@@ -76,24 +97,4 @@ fn bind(gpu: &Gpu, layout: &wgpu::BindGroupLayout, view: &wgpu::TextureView, wra
     }));
     let bound = [(0, BindingResource::TextureView(view)), (1, BindingResource::Sampler(&sampler))];
     gpu.group("preview texture", layout, &bound)
-}
-
-/// Each level is filtered from the one before, in linear light.
-fn mipmapped(gpu: &Gpu, pixels: &RgbaImage) -> wgpu::TextureView {
-    let texture = gpu.upload("preview texture", pixels, true);
-    let level = |base_mip_level| {
-        texture.create_view(&wgpu::TextureViewDescriptor {
-            base_mip_level,
-            mip_level_count: Some(1),
-            ..Default::default()
-        })
-    };
-    let blitter =
-        wgpu::util::TextureBlitterBuilder::new(&gpu.device, IMAGE).sample_type(wgpu::FilterMode::Linear).build();
-    let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    for next in 1..texture.mip_level_count() {
-        blitter.copy(&gpu.device, &mut encoder, &level(next - 1), &level(next));
-    }
-    gpu.queue.submit([encoder.finish()]);
-    texture.create_view(&Default::default())
 }
