@@ -24,8 +24,8 @@ pub struct View {
 }
 
 impl View {
-    /// An orange for [`Self::cap_color`].
-    pub const CAP_COLOR: [f32; 4] = [1.0, 0.25, 0.04, 1.0];
+    /// A crimson for [`Self::cap_color`].
+    pub const CAP_COLOR: [f32; 4] = [1.0, 0.06, 0.12, 1.0];
 
     /// The scene as its materials have it, lit for `camera`, on slate grey.
     pub fn new(camera: Camera) -> Self {

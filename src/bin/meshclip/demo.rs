@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, ensure};
-use meshclip::glam::Vec3;
+use meshclip::glam::{DVec3, Vec3};
 use meshclip::io::Output;
 use meshclip::scene::{CapLook, ClipOptions, Image, Material, Scene, SceneCaps, Texture};
 use meshclip::{Attribute, Keep, Mesh, Region};
 
 use crate::args::DeviceArgs;
 use crate::clip::Summary;
-use crate::{console, files, measure};
+use crate::{console, files, measure, render};
 
-/// Cut a wedge out of a generated hollow, textured gourd, and write the parts
+/// Cut a wedge out of a generated hollow, textured gourd, and write the parts with their pictures
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  meshclip demo -o gourd")]
 pub struct Args {
@@ -41,6 +41,7 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         volumes.push(console::rounded(mesh.volume(), 1.0));
         files::stage(&mut output, scene, &path)?;
         summary.add_output(&path, scene)?;
+        render::stage_preview(&mut output, &clipper, scene, DVec3::Y, false, &path.with_extension("png"))?;
     }
     files::commit(output)?;
     summary.say(start.elapsed());

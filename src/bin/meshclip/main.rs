@@ -9,6 +9,8 @@ mod demo;
 mod files;
 mod info;
 mod measure;
+mod paint;
+mod render;
 mod slice;
 mod splat;
 
@@ -32,6 +34,8 @@ enum Command {
     Clip(Box<clip::Args>),
     Slice(slice::Args),
     Info(info::Args),
+    Render(render::Args),
+    Paint(paint::Args),
     Adapters(adapters::Args),
     Bench(bench::Args),
     Demo(demo::Args),
@@ -64,6 +68,8 @@ fn run(Program { command, device }: Program) -> anyhow::Result<()> {
         Command::Slice(args) => slice::run(&args, &device),
         Command::Bench(args) => bench::run(&args, &device),
         Command::Info(args) => info::run(&args),
+        Command::Render(args) => render::run(&args, &device),
+        Command::Paint(args) => paint::run(&args, &device),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),
         Command::Completions { shell } => {

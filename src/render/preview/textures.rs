@@ -10,6 +10,9 @@ use crate::parallel;
 use crate::render::gpu::{Gpu, IMAGE, Recipe, SAMPLER, begin, floats};
 use crate::scene::{Scene, Texture, Wrap};
 
+/// A texture, or the notice that says why there is none.
+type Upload = Result<wgpu::TextureView, String>;
+
 #[derive(Debug)]
 pub(super) struct Textures {
     pub layout: wgpu::BindGroupLayout,
@@ -17,8 +20,8 @@ pub(super) struct Textures {
     halve: wgpu::RenderPipeline,
     /// For a material with no texture.
     pub white: wgpu::BindGroup,
-    /// By index in the scene: each image's bytes, and what they became or why they did not.
-    images: HashMap<usize, (Arc<[u8]>, Result<wgpu::TextureView, String>)>,
+    /// By index in the scene: each image's bytes, and what they became.
+    images: HashMap<usize, (Arc<[u8]>, Upload)>,
     /// The host's textures, shown in place of images.
     pub replaced: HashMap<usize, wgpu::TextureView>,
 }

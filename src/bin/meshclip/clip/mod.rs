@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::ValueHint;
-use meshclip::Keep;
 use meshclip::io::{Format, Output};
 use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
+use meshclip::{Clipper, Keep};
 pub use summary::Summary;
 
 use crate::args::{DeviceArgs, PlacementArgs, RegionArgs, values};
-use crate::{console, files, splat};
+use crate::{console, files, render, splat};
 
 const EXAMPLES: &str = "Examples:
   meshclip clip statue.obj --plane 'z<=50%' -o base.obj --rest top.obj
@@ -38,6 +38,9 @@ pub struct Args {
     /// Also write the part that is not kept
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     rest: Option<PathBuf>,
+    /// Also draw the part that is kept, as PNG; caps are crimson unless given a colour or material
+    #[arg(long, value_name = "PICTURE", value_hint = ValueHint::FilePath)]
+    preview: Option<PathBuf>,
     #[command(flatten)]
     placement: PlacementArgs,
     /// Print the summary as JSON on standard output too
@@ -100,14 +103,21 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         Format::of(path)?;
         Output::new([&args.input]).check(path)?;
     }
+    args.preview.iter().try_for_each(|path| render::check_png(&Output::new([&args.input]), path))?;
 
-    let (mut output, mut summary, parts) =
+    let (mut output, mut summary, parts, clipper) =
         if args.region.is_everything() { convert(args)? } else { cut(args, device)? };
     for (path, part) in args.paths().into_iter().zip(parts) {
         let (Some(path), Some(mut part)) = (path, part) else { continue };
         part.transform(&placement);
         files::stage(&mut output, &part, path)?;
         summary.add_output(path, &part)?;
+        if let Some(picture) = args.preview.as_ref().filter(|_| path == args.output) {
+            let clipper = clipper.clone().map_or_else(|| Clipper::with_adapter(&device.adapter()?), Ok)?;
+            let up = render::usual_up(if placement == meshclip::Transform::IDENTITY { &args.input } else { path });
+            let mark_caps = args.caps.cap_color.is_none() && args.caps.cap_material.is_none();
+            render::stage_preview(&mut output, &clipper, &part, up, mark_caps, picture)?;
+        }
         if placement == meshclip::Transform::IDENTITY {
             summary.hint_at_units(path, &part)?;
         }
@@ -120,14 +130,14 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// An output that protects the input, and the parts inside and outside.
-type Parts = (Output, Summary, [Option<Scene>; 2]);
+/// An output that protects the input, the parts inside and outside, and the clipper if one was needed.
+type Parts = (Output, Summary, [Option<Scene>; 2], Option<Clipper>);
 
 /// All of space needs no device.
 fn convert(args: &Args) -> anyhow::Result<Parts> {
     let loaded = files::read(&args.input)?;
     let summary = Summary::new(&args.input, &loaded.scene)?;
-    Ok((Output::new(loaded.files), summary, [Some(loaded.scene), Some(Scene::default())]))
+    Ok((Output::new(loaded.files), summary, [Some(loaded.scene), Some(Scene::default())], None))
 }
 
 fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
@@ -142,7 +152,7 @@ fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
     };
     let options = ClipOptions { keep, caps: args.caps.caps(), ..ClipOptions::default() };
     let parts = summary.cut(&loaded.scene, &clipper, &region, &options)?;
-    Ok((Output::new(loaded.files), summary, parts))
+    Ok((Output::new(loaded.files), summary, parts, Some(clipper)))
 }
 
 impl Args {
@@ -150,6 +160,7 @@ impl Args {
     fn given_for_meshes(&self) -> Option<&'static str> {
         let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
         splat::first_given([
+            ("--preview", self.preview.is_some()),
             ("--no-caps", *no_caps),
             ("--cap-color", cap_color.is_some()),
             ("--cap-material", cap_material.is_some()),
