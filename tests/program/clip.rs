@@ -107,3 +107,15 @@ fn going_between_gltf_and_stl_gives_the_size_and_the_options() {
     assert_contains(&shell.run("clip a.glb -o a.stl")[1], "--scale 1000 --rotate 90,0,0");
     assert_contains(&shell.run("clip a.stl -o b.glb")[1], "--scale 0.001 --rotate -90,0,0");
 }
+
+#[test]
+fn pieces_become_files_or_nodes() {
+    let shell = Shell::new();
+    shell.save("ring.ply", &Scene::from_mesh("ring", Mesh::ring(500)));
+    let slab = "clip ring.ply --plane x>=-0.2 --plane x<=0.2 --pieces";
+    let summary = shell.json(&format!("{slab} -o a.stl --rest b.glb"));
+    assert_eq!(summary["files"], json!(["a-1.stl", "a-2.stl", "b.glb"]));
+    let volume = |name| shell.json(&format!("info {name}"))["volume"].as_f64().unwrap();
+    shell.assert_solid("ring.ply", volume("a-1.stl") + volume("a-2.stl") + volume("b.glb"));
+    assert_eq!(meshclip::io::read(shell.0.path().join("b.glb")).unwrap().scene.instances().unwrap().len(), 2);
+}

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::ValueHint;
-use meshclip::io::{Format, Output};
+use meshclip::io::{self, Format, Output};
 use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
 use meshclip::{Clipper, Keep};
 pub use summary::Summary;
@@ -41,6 +41,9 @@ pub struct Args {
     /// Also draw the part that is kept, as PNG; caps are crimson unless given a colour or material
     #[arg(long, value_name = "PICTURE", value_hint = ValueHint::FilePath)]
     preview: Option<PathBuf>,
+    /// Split each part into connected pieces: a node each in glTF, and otherwise a numbered file each
+    #[arg(long)]
+    pieces: bool,
     #[command(flatten)]
     placement: PlacementArgs,
     /// Print the summary as JSON on standard output too
@@ -110,8 +113,6 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     for (path, part) in args.paths().into_iter().zip(parts) {
         let (Some(path), Some(mut part)) = (path, part) else { continue };
         part.transform(&placement);
-        files::stage(&mut output, &part, path)?;
-        summary.add_output(path, &part)?;
         if let Some(picture) = args.preview.as_ref().filter(|_| path == args.output) {
             let clipper = clipper.clone().map_or_else(|| Clipper::with_adapter(&device.adapter()?), Ok)?;
             let up = render::usual_up(if placement == meshclip::Transform::IDENTITY { &args.input } else { path });
@@ -120,6 +121,10 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         }
         if placement == meshclip::Transform::IDENTITY {
             summary.hint_at_units(path, &part)?;
+        }
+        for (path, scene) in if args.pieces { io::pieces(part, path)? } else { vec![(path.into(), part)] } {
+            files::stage(&mut output, &scene, &path)?;
+            summary.add_output(&path, &scene)?;
         }
     }
     let written = files::commit(output)?;
@@ -161,6 +166,7 @@ impl Args {
         let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
         splat::first_given([
             ("--preview", self.preview.is_some()),
+            ("--pieces", self.pieces),
             ("--no-caps", *no_caps),
             ("--cap-color", cap_color.is_some()),
             ("--cap-material", cap_material.is_some()),
