@@ -74,6 +74,20 @@ fn with_no_region_it_converts_and_turns_and_info_tells_of_the_cloud() {
 }
 
 #[test]
+fn a_preview_is_the_picture_of_what_was_kept_and_options_change_its_look() {
+    let (folder, _) = folder();
+    let picture = |arguments: &str| {
+        run(folder.path(), &format!("{arguments} a.png")).unwrap();
+        meshclip::render::decode_photo(&std::fs::read(folder.path().join("a.png")).unwrap()).unwrap()
+    };
+    let preview = picture("clip in.spz -o a.spz --sphere 0,0,0,0.5 --preview");
+    assert!(preview == picture("render a.spz -o"));
+    assert!(preview != picture("render a.spz --harmonics 0 -o"));
+    let red = picture("render a.spz --size 64x48 --background 000 --tint f00 -o");
+    assert!(red.pixels().all(|pixel| pixel.0[1..] == [0, 0, 255]) && red.pixels().any(|pixel| pixel[0] > 100));
+}
+
+#[test]
 fn options_and_names_for_the_other_kind_of_file_are_errors() {
     let (folder, _) = folder();
     io::write(&meshclip::scene::Scene::from_mesh("cube", meshclip::Mesh::cube(1.0)), folder.path().join("cube.ply"))
@@ -81,6 +95,8 @@ fn options_and_names_for_the_other_kind_of_file_are_errors() {
     for (arguments, cause) in [
         ("clip cube.ply -o a.ply --sphere 0,0,0,1", "--sphere is only for splats"),
         ("clip cube.ply -o a.ply --clean-edge", "--clean-edge is only for splats"),
+        ("render cube.ply -o a.png --tint f00", "--tint is only for splats"),
+        ("render in.spz -o a.png --highlight a", "--highlight is only for meshes"),
         ("clip in.spz -o a.ply --no-caps", "--no-caps is only for meshes"),
         ("clip in.ply -o a.ply --min-opacity 50", "from 0 to 1"),
         ("clip in.ply -o a.ply --rest a.obj", "end it in .ply, .splat or .spz"),

@@ -12,20 +12,20 @@ use meshclip::scene::Scene;
 use meshclip::{Camera, Clipper};
 
 use crate::args::{CameraArgs, DeviceArgs, values};
-use crate::{console, files};
+use crate::{console, files, splat};
 
 const EXAMPLES: &str = "Examples:
   meshclip render fox.glb -o fox.png
   meshclip render town.glb --camera 0,2,10,0,1,0 --size 1920x1080 -o street.png
   meshclip render truck.glb --highlight Wheels --through -o wheels.png";
 
-const USUAL_SIZE: [u32; 2] = [1280, 720];
+pub const USUAL_SIZE: [u32; 2] = [1280, 720];
 
 /// Draw a picture of a model
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// An OBJ, STL, PLY, glTF or GLB file
+    /// An OBJ, STL, PLY, glTF or GLB file, or splats as PLY, .splat or SPZ
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
     /// The PNG file to write
@@ -39,6 +39,8 @@ pub struct Args {
     through: bool,
     #[command(flatten)]
     picture: PictureArgs,
+    #[command(flatten)]
+    look: splat::LookArgs,
 }
 
 /// How a picture is taken.
@@ -51,7 +53,7 @@ pub struct PictureArgs {
     /// Its background, such as ffffff, or 00000000 for none
     #[arg(long, value_name = "HEX", value_parser = values::color)]
     background: Option<[f32; 4]>,
-    /// The model's up, for framing: x, y, z, -x, -y or -z [default: z for STL, else y]
+    /// The model's up, for framing: x, y, z, -x, -y or -z [default: z for STL, -y for splats, else y]
     #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true, conflicts_with = "camera")]
     up_axis: Option<DVec3>,
     #[command(flatten)]
@@ -99,21 +101,33 @@ fn size_for(camera: &Camera) -> [u32; 2] {
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
     check_png(&Output::new([&args.input]), &args.output)?;
-    let (loaded, clipper) = (files::read(&args.input)?, Clipper::with_adapter(&device.adapter()?)?);
-    let (scene, input) = (&loaded.scene, || args.input.display().to_string());
+    let for_meshes = splat::first_given([("--highlight", !args.highlight.is_empty())]);
+    let holds_splats = splat::holds_splats(&args.input, args.look.given(), for_meshes)?;
+    let clipper = Clipper::with_adapter(&device.adapter()?)?;
+    let (picture, inputs) = if holds_splats {
+        let loaded = splat::read(&args.input)?;
+        (splat::picture(&clipper, &loaded.scene, &args.picture, &args.look)?, loaded.files)
+    } else {
+        let loaded = files::read(&args.input)?;
+        (model_picture(&clipper, &loaded.scene, args)?, loaded.files)
+    };
 
+    let (mut output, (width, height)) = (Output::new(inputs), picture.dimensions());
+    stage_png(&mut output, &picture, &args.output)?;
+    files::commit(output)?;
+    let (adapter, seconds) = (clipper.adapter_info().name, start.elapsed().as_secs_f64());
+    console::say(format_args!("wrote {} ({width}x{height}) on {adapter} in {seconds:.2} s", args.output.display()));
+    Ok(())
+}
+
+fn model_picture(clipper: &Clipper, scene: &Scene, args: &Args) -> anyhow::Result<RgbaImage> {
+    let input = || args.input.display().to_string();
     let mut view = args.picture.view(usual_up(&args.input), |framing| framing.camera(scene).with_context(input))?;
     view.highlight = scene.find(&args.highlight).with_context(|| format!("{}: --highlight", input()))?;
     view.glow.through = args.through;
     // Of our formats, only glTF can say that a back face is not to be seen.
     view.back_faces = !matches!(Format::of(&args.input)?, Format::Gltf | Format::Glb);
-
-    let (mut output, [width, height]) = (Output::new(&loaded.files), args.picture.size());
-    stage_png(&mut output, &draw(&clipper, scene, &view, [width, height])?, &args.output)?;
-    files::commit(output)?;
-    let (adapter, seconds) = (clipper.adapter_info().name, start.elapsed().as_secs_f64());
-    console::say(format_args!("wrote {} ({width}x{height}) on {adapter} in {seconds:.2} s", args.output.display()));
-    Ok(())
+    draw(clipper, scene, &view, args.picture.size())
 }
 
 /// Stages a picture of the result of a cut, from the side of its caps. They are marked if `mark_caps` is set.

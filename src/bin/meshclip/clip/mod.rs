@@ -98,8 +98,9 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let placement = args.placement.transform().context("--scale")?;
     if splat::holds_splats(&args.input, args.splats.given(), args.given_for_meshes())? {
         let Args { input, output, rest, keep, region, splats: crop, json, .. } = args;
-        let (rest, keeps_outside) = (rest.as_deref(), *keep == Side::Outside);
-        return splat::Request { input, output, rest, keeps_outside, region, crop, placement, json: *json }.run(device);
+        let (rest, preview, keeps_outside) = (rest.as_deref(), args.preview.as_deref(), *keep == Side::Outside);
+        return splat::Request { input, output, rest, preview, keeps_outside, region, crop, placement, json: *json }
+            .run(device);
     }
     // Mistakes in the names are found before the work, not after it.
     for path in args.paths().into_iter().flatten() {
@@ -165,7 +166,6 @@ impl Args {
     fn given_for_meshes(&self) -> Option<&'static str> {
         let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
         splat::first_given([
-            ("--preview", self.preview.is_some()),
             ("--pieces", self.pieces),
             ("--no-caps", *no_caps),
             ("--cap-color", cap_color.is_some()),

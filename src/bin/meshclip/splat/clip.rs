@@ -13,13 +13,14 @@ use serde_json::{Value, json};
 use super::CropArgs;
 use crate::args::{DeviceArgs, RegionArgs};
 use crate::console::{self, counted, milliseconds, say};
-use crate::files;
+use crate::{files, render};
 
 /// The options of `clip` that apply to splats.
 pub struct Request<'a> {
     pub input: &'a Path,
     pub output: &'a Path,
     pub rest: Option<&'a Path>,
+    pub preview: Option<&'a Path>,
     pub keeps_outside: bool,
     pub region: &'a RegionArgs,
     pub crop: &'a CropArgs,
@@ -36,6 +37,7 @@ impl Request<'_> {
             Format::of(path)?;
             output.check(path)?;
         }
+        self.preview.iter().try_for_each(|path| render::check_png(&output, path))?;
         let (Loaded { scene: cloud, .. }, clipper) = self.read_and_open(device)?;
 
         let crop_start = Instant::now();
@@ -48,6 +50,9 @@ impl Request<'_> {
             let part = cloud.select(&indices).transformed(&self.placement).context("--scale")?;
             console::progress(format_args!("writing {}", path.display()), || output.write_splats(&part, path))?;
             parts.push((path, part));
+        }
+        if let Some((path, clipper)) = self.preview.zip(clipper.as_ref()) {
+            render::stage_png(&mut output, &super::picture::preview(clipper, &parts[0].1)?, path)?;
         }
         let written = files::commit(output)?;
 
@@ -81,9 +86,9 @@ impl Request<'_> {
         }))
     }
 
-    /// A conversion needs no device.
+    /// A conversion with no picture needs no device.
     fn read_and_open(&self, device: &DeviceArgs) -> anyhow::Result<(Loaded<Cloud>, Option<Clipper>)> {
-        if self.region.is_everything() && self.crop.given().is_none() && !self.keeps_outside {
+        if self.region.is_everything() && self.crop.given().is_none() && !self.keeps_outside && self.preview.is_none() {
             return Ok((super::read(self.input)?, None));
         }
         let open = || {

@@ -3,6 +3,7 @@
 mod args;
 mod clip;
 mod info;
+mod picture;
 
 use std::path::Path;
 
@@ -12,6 +13,7 @@ pub use info::info;
 use meshclip::io::{self, Loaded};
 use meshclip::scene::WorldBounds;
 use meshclip::splat::Cloud;
+pub use picture::{LookArgs, picture};
 
 use crate::{console, files};
 
