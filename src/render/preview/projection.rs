@@ -18,24 +18,30 @@ impl Projection {
     /// Keeps a face that lies in the lens's near or far plane from flickering.
     const SLACK: f64 = 1e-4;
 
+    /// The share of a mesh's depth that is not drawn where it reaches the eye. Any nearer, the rounding of its
+    /// vertices would show: the walls of a carved frustum meet there, and must stay edge-on.
+    const BLIND: f64 = 1e-5;
+
     pub fn new(preview: &Preview, camera: &Camera, [width, height]: [u32; 2]) -> Result<Self, RenderError> {
         let lens = Lens { aspect: f64::from(width) / f64::from(height), ..camera.lens };
         lens.region()?;
         let to_view = camera.placement()?.inverse().matrix();
 
-        let (mut nearest, mut farthest) = (f64::INFINITY, 0.0_f64);
+        let (mut nearest, mut farthest, mut blind) = (f64::INFINITY, 0.0_f64, 0.0_f64);
         for (geometry, matrix) in preview.shown() {
             let depth = -(to_view * matrix).row(2);
             let middle = depth.dot(geometry.bounds.center().as_dvec3().extend(1.0));
             let reach = depth.truncate().abs().dot(geometry.bounds.size().as_dvec3());
             if middle + reach > 0.0 {
                 (nearest, farthest) = (nearest.min(middle - reach / 2.0), farthest.max(middle + reach / 2.0));
+                let own = Self::BLIND * reach.min(lens.far);
+                blind = if middle - reach / 2.0 < own { blind.max(own) } else { blind };
             }
         }
         let unit = if farthest > 0.0 { farthest.min(lens.far) } else { lens.far.min(1.0) };
         // GL maps depth to -1..1 and back, which loses the precision that reversed depth has near 0.
-        let least = if preview.gpu.device.adapter_info().backend == wgpu::Backend::Gl { 1e-4 } else { 1e-6 };
-        let near = ((nearest / unit).min(1.0) / 2.0).max(least).max((1.0 - Self::SLACK) * lens.near / unit);
+        let least = if preview.gpu.device.adapter_info().backend == wgpu::Backend::Gl { 1e-4 } else { 1e-20 };
+        let near = ((nearest / unit).min(1.0) / 2.0).max(least).max(blind.max((1.0 - Self::SLACK) * lens.near) / unit);
         let near_over_far = near / ((1.0 + Self::SLACK) * lens.far / unit);
         let depth = DVec2::new(near_over_far, near) / (1.0 - near_over_far);
         Ok(Self {
