@@ -15,6 +15,7 @@
 //! Colours are linear RGBA, as in a scene. Images are 8-bit sRGB with straight alpha, top row first.
 
 mod codec;
+mod film;
 mod framing;
 mod gpu;
 mod lights;
@@ -27,6 +28,7 @@ mod target;
 mod view;
 
 pub use codec::{decode_photo, encode_png};
+pub use film::{Developed, Film};
 pub use framing::Framing;
 pub use image::{self, RgbaImage};
 pub use lights::Lights;

@@ -39,4 +39,10 @@ impl View {
             glow: Glow::default(),
         }
     }
+
+    /// The size of a picture in the shape of the camera's lens, whose longer side is `long`.
+    pub fn size(&self, long: u32) -> [u32; 2] {
+        let (side, aspect) = (f64::from(long), self.camera.lens.aspect);
+        [side * aspect.min(1.0), side / aspect.max(1.0)].map(|side| (side.round() as u32).max(long.min(1)))
+    }
 }

@@ -109,7 +109,7 @@ impl Node {
 impl Knife<'_> {
     pub fn capture(&self, camera: &Camera, options: &CaptureOptions) -> Result<Photo, SceneError> {
         let (excluded, to_camera) = (Selection::checked(self.scene, &options.exclude)?, camera.placement()?.inverse());
-        let (instances, mut scene, pieces, _) =
+        let (instances, mut scene, pieces, report) =
             self.one_side(&camera.region()?, Keep::Inside, &excluded, options.caps.as_ref())?;
         // Materials keep their numbers, so that whole meshes can be shared with the world and not copied.
         (scene.nodes, scene.meshes, scene.skins) = Default::default();
@@ -128,7 +128,8 @@ impl Knife<'_> {
             };
             scene.nodes.push(self.scene.detached_node(instance, to_camera.matrix(), mesh));
         }
-        Ok(Photo { scene, lens: camera.lens, picture: options.picture.clone(), excluded: options.exclude.clone() })
+        let (picture, excluded) = (options.picture.clone(), options.exclude.clone());
+        Ok(Photo { scene, lens: camera.lens, picture, excluded, report })
     }
 
     /// The scene with the photo in it.

@@ -3,6 +3,8 @@
 //! Items refer to each other by index, and so does whatever a glTF file brought along. Nothing here removes or
 //! reorders an item: an edit changes one in place or appends a new one.
 
+mod backdrop;
+mod bake;
 mod cap_look;
 mod capture;
 mod clip;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::document::{index, object};
-use super::{Image, Node, Scene, SceneError, push};
+use super::{Image, Node, Scene, SceneError, SceneReport, push};
 use crate::Lens;
 
 /// What a camera saw, as solid geometry.
@@ -17,6 +17,8 @@ pub struct Photo {
     pub picture: Option<Image>,
     /// The names that were left out, which placing it leaves uncarved.
     pub excluded: Vec<String>,
+    /// How the frustum cut the world. A file does not keep it.
+    pub report: SceneReport,
 }
 
 /// Where in the document's `extras` a photo describes itself.
@@ -30,8 +32,7 @@ impl Photo {
     /// that its contents use.
     pub fn to_scene(&self) -> Result<Scene, SceneError> {
         self.lens.region()?;
-        let mut scene = Scene::default();
-        scene.import(&self.scene, None)?;
+        let mut scene = self.contents()?;
         let picture = self.picture.clone().map(|picture| push(&mut scene.images, picture));
         picture.into_iter().for_each(|image| scene.describe_image(image, object([("name", "picture".into())])));
 
@@ -51,6 +52,13 @@ impl Photo {
             ("cameras", json!([{ "type": "perspective", "perspective": perspective }])),
             ("extras", json!({ KEY: photo })),
         ]));
+        Ok(scene)
+    }
+
+    /// A root for each instance, with only the meshes, materials and images in use.
+    pub(super) fn contents(&self) -> Result<Scene, SceneError> {
+        let mut scene = Scene::default();
+        scene.import(&self.scene, None)?;
         if let Some(copyright) = self.scene.gltf.json.get("asset").and_then(|asset| asset.get("copyright")) {
             scene.gltf.json.insert("asset".into(), json!({ "copyright": copyright }));
         }
@@ -71,6 +79,6 @@ impl Photo {
         let picture = index(&photo["picture"]).and_then(|image| scene.images.get(image)).cloned();
         let excluded =
             photo["excluded"].as_array().into_iter().flatten().filter_map(Value::as_str).map(String::from).collect();
-        Ok(Self { lens, picture, excluded, scene })
+        Ok(Self { lens, picture, excluded, scene, report: SceneReport::default() })
     }
 }

@@ -29,6 +29,11 @@ impl ResidentScene {
         Ok(resident)
     }
 
+    /// The clipper whose device holds the meshes.
+    pub fn clipper(&self) -> &Clipper {
+        &self.clipper
+    }
+
     /// The scene as it now stands. A clone is cheap, as it shares the meshes, and can serve to undo a placement.
     pub fn scene(&self) -> &Scene {
         &self.scene

@@ -4,6 +4,8 @@
 
 mod caps;
 mod clip;
+#[cfg(feature = "render")]
+mod film;
 mod gltf_read;
 mod gltf_write;
 mod mutation;

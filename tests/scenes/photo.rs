@@ -44,11 +44,6 @@ fn measures(scene: &Scene) -> [f64; 2] {
     sums
 }
 
-/// The photo, as it comes back from a file.
-fn filed(photo: &Photo) -> Photo {
-    Photo::from_scene(Gltf::of(&photo.to_scene().unwrap()).read()).unwrap()
-}
-
 #[test]
 fn captured_plus_carved_equals_the_original() {
     let (mut carved, original) = (world(), measures(&world()));

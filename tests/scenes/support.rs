@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use meshclip::glam::{DMat4, DVec3};
-use meshclip::scene::{ClipOptions, Material, Scene, SceneReport};
+use meshclip::scene::{ClipOptions, Material, Photo, Scene, SceneReport};
 use meshclip::{Clipper, Keep, Mesh, Plane, Region, Transform, io};
 use serde_json::{Value, json};
 
@@ -197,6 +197,11 @@ impl Gltf {
             bin: bytes.get(end + 8..).unwrap_or_default().into(),
         }
     }
+}
+
+/// The photo, as it comes back from a file.
+pub fn filed(photo: &Photo) -> Photo {
+    Photo::from_scene(Gltf::of(&photo.to_scene().unwrap()).read()).unwrap()
 }
 
 pub fn read_glb(bytes: &[u8]) -> Result<Scene, io::Error> {
