@@ -3,6 +3,7 @@
 
 mod clip;
 mod errors;
+mod photo;
 mod region;
 
 use std::fs;

@@ -3,6 +3,7 @@
 mod adapters;
 mod args;
 mod bench;
+mod capture;
 mod clip;
 mod console;
 mod demo;
@@ -10,6 +11,7 @@ mod files;
 mod info;
 mod measure;
 mod paint;
+mod place;
 mod render;
 mod slice;
 mod splat;
@@ -35,6 +37,8 @@ enum Command {
     Slice(slice::Args),
     Info(info::Args),
     Render(render::Args),
+    Capture(capture::Args),
+    Place(place::Args),
     Paint(paint::Args),
     Adapters(adapters::Args),
     Bench(bench::Args),
@@ -69,6 +73,8 @@ fn run(Program { command, device }: Program) -> anyhow::Result<()> {
         Command::Bench(args) => bench::run(&args, &device),
         Command::Info(args) => info::run(&args),
         Command::Render(args) => render::run(&args, &device),
+        Command::Capture(args) => capture::run(&args, &device),
+        Command::Place(args) => place::run(&args, &device),
         Command::Paint(args) => paint::run(&args, &device),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),

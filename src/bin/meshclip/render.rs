@@ -62,7 +62,7 @@ pub struct PictureArgs {
 
 impl PictureArgs {
     pub fn size(&self) -> [u32; 2] {
-        self.size.or(self.camera.camera().map(|camera| size_for(&camera))).unwrap_or(USUAL_SIZE)
+        self.size.or(self.camera.camera().map(|camera| View::new(camera).size(USUAL_SIZE[0]))).unwrap_or(USUAL_SIZE)
     }
 
     /// From the camera if there is one, or else from the one that `frame` chooses. `up` is the model's usual one.
@@ -90,12 +90,6 @@ fn axis(text: &str) -> Result<DVec3, String> {
     let (sign, name) = text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |name| (-1.0, name));
     let axis = ["x", "y", "z"].iter().position(|known| name.eq_ignore_ascii_case(known));
     axis.map(|axis| sign * DVec3::AXES[axis]).ok_or_else(|| "it must be x, y, z, -x, -y or -z".into())
-}
-
-/// The usual length, in the shape of the camera's lens.
-fn size_for(camera: &Camera) -> [u32; 2] {
-    let (long, aspect) = (f64::from(USUAL_SIZE[0]), camera.lens.aspect);
-    [long * aspect.min(1.0), long / aspect.max(1.0)].map(|side| (side.round() as u32).max(1))
 }
 
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {

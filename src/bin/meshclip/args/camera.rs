@@ -1,3 +1,4 @@
+use anyhow::Context;
 use meshclip::glam::DVec3;
 use meshclip::{Camera, Lens};
 
@@ -37,5 +38,17 @@ impl CameraArgs {
             far: self.far.unwrap_or(usual.lens.far),
         };
         Some(Camera { up: self.up.unwrap_or(usual.up), lens, ..usual })
+    }
+
+    /// The camera, for a command that cannot do without a usable one.
+    pub fn required(&self) -> anyhow::Result<Camera> {
+        let camera = self.camera().context("--camera is required")?;
+        camera.region().map(|_| camera).context("--camera")
+    }
+
+    /// Whether any option that was given says otherwise than `lens`.
+    pub fn differs_from(&self, lens: &Lens) -> bool {
+        let pairs = [(self.fov, lens.fov), (self.aspect, lens.aspect), (self.near, lens.near), (self.far, lens.far)];
+        pairs.into_iter().any(|(given, own)| given.is_some_and(|given| given != own))
     }
 }

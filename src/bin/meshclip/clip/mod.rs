@@ -13,7 +13,7 @@ use meshclip::{Clipper, Keep};
 pub use summary::Summary;
 
 use crate::args::{DeviceArgs, PlacementArgs, RegionArgs, values};
-use crate::{console, files, render, splat};
+use crate::{files, render, splat};
 
 const EXAMPLES: &str = "Examples:
   meshclip clip statue.obj --plane 'z<=50%' -o base.obj --rest top.obj
@@ -66,7 +66,7 @@ enum Side {
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Caps")]
-struct CapArgs {
+pub struct CapArgs {
     /// Leave the cut open
     #[arg(long, conflicts_with_all = ["cap_color", "cap_material", "close_gaps"])]
     no_caps: bool,
@@ -82,7 +82,7 @@ struct CapArgs {
 }
 
 impl CapArgs {
-    fn caps(&self) -> Option<SceneCaps> {
+    pub fn caps(&self) -> Option<SceneCaps> {
         let look = match (self.cap_color, self.cap_material.as_deref()) {
             (Some(color), _) => CapLook::Color(color),
             (_, Some("surface")) => CapLook::Surface,
@@ -128,12 +128,7 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
             summary.add_output(&path, &scene)?;
         }
     }
-    let written = files::commit(output)?;
-    summary.say(start.elapsed());
-    if args.json {
-        console::print_json(&summary.json(&written, start.elapsed()))?;
-    }
-    Ok(())
+    summary.finish(&files::commit(output)?, start.elapsed(), args.json)
 }
 
 /// An output that protects the input, the parts inside and outside, and the clipper if one was needed.

@@ -29,7 +29,8 @@ struct Cut {
     report: SceneReport,
     /// The object that each open chain crosses.
     open_objects: Vec<String>,
-    time: Duration,
+    /// Unknown where other work was mixed in.
+    time: Option<Duration>,
 }
 
 impl Summary {
@@ -50,15 +51,18 @@ impl Summary {
         let start = Instant::now();
         let clipped = console::progress("cutting", || scene.clip(clipper, region, options));
         let clipped = clipped.with_context(|| self.input.0.display().to_string())?;
+        self.add_cut(scene, clipper, clipped.report, Some(start.elapsed()));
+        Ok([clipped.inside, clipped.outside])
+    }
+
+    pub fn add_cut(&mut self, scene: &Scene, clipper: &Clipper, report: SceneReport, time: Option<Duration>) {
         let object = |(index, chain): &(usize, OpenChain)| {
             let node = &scene.nodes[*index];
             let object = node.mesh.and_then(|mesh| scene.meshes[mesh].object_name(chain.object));
             name_or_number(object.unwrap_or(&node.name), "node", *index)
         };
-        let open_objects = clipped.report.open_chains.iter().map(object).collect();
-        let (adapter, time) = (clipper.adapter_info(), start.elapsed());
-        self.cut = Some(Cut { adapter, report: clipped.report, open_objects, time });
-        Ok([clipped.inside, clipped.outside])
+        let open_objects = report.open_chains.iter().map(object).collect();
+        self.cut = Some(Cut { adapter: clipper.adapter_info(), report, open_objects, time });
     }
 
     pub fn add_output(&mut self, path: &Path, part: &Scene) -> anyhow::Result<()> {
@@ -101,11 +105,21 @@ impl Summary {
         if let more @ 1.. = self.outputs.len().saturating_sub(LISTED) {
             say(format_args!("wrote    {}", counted(more, "more file")));
         }
-        let of_cut = self.cut.as_ref().map(|cut| format!(", of which the cut took {:.1} ms", milliseconds(cut.time)));
+        let of_cut = self.cut_ms().map(|time| format!(", of which the cut took {time:.1} ms"));
         say(format_args!("time     {:.0} ms{}", milliseconds(total), of_cut.unwrap_or_default()));
     }
 
-    pub fn json(&self, written: &Written, total: Duration) -> Value {
+    /// Says it, and if asked prints it for programs too.
+    pub fn finish(&self, written: &Written, total: Duration, json: bool) -> anyhow::Result<()> {
+        self.say(total);
+        if json { console::print_json(&self.json(written, total)) } else { Ok(()) }
+    }
+
+    fn cut_ms(&self) -> Option<f64> {
+        self.cut.as_ref()?.time.map(milliseconds)
+    }
+
+    fn json(&self, written: &Written, total: Duration) -> Value {
         let file = |(path, counts): &(PathBuf, Counts)| counts.after(json!({ "path": path.to_string_lossy() }));
         let cut = self.cut.as_ref();
         let chain = |((node, chain), object): (&(usize, OpenChain), &String)| {
@@ -125,7 +139,7 @@ impl Summary {
             "caps": caps.collect::<Value>(),
             "open_chains": chains.map(chain).collect::<Value>(),
             "undrawn_meshes": self.undrawn_meshes,
-            "cut_ms": cut.map(|cut| milliseconds(cut.time)),
+            "cut_ms": self.cut_ms(),
             "total_ms": milliseconds(total),
         })
     }
