@@ -84,7 +84,7 @@ impl Scene {
     }
 
     /// Adds a child that draws `mesh` in the place of one of a node's copies.
-    fn detach(&mut self, node: usize, copy: usize, mesh: usize) {
+    pub(super) fn detach(&mut self, node: usize, copy: usize, mesh: usize) {
         let source = &self.nodes[node];
         let mut child = Node {
             name: source.name.clone(),

@@ -18,7 +18,9 @@ pub(crate) mod join;
 mod material;
 mod neighbours;
 mod node;
+mod parts;
 mod photo;
+mod pick;
 mod resident;
 mod rim;
 mod selection;
@@ -33,6 +35,7 @@ pub use instance::{Instance, WorldBounds};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap, linear_to_srgb, srgb_to_linear};
 pub use node::{Node, NodeCopy, Skin};
 pub use photo::Photo;
+pub use pick::{Hit, Picker, Ray};
 pub use resident::ResidentScene;
 
 use crate::{ClipError, GeometryError, Mesh, MeshError, Transform};
@@ -50,6 +53,10 @@ pub enum SceneError {
     NonFinite { node: usize },
     #[error("there is no {kind} called {name:?}; {choices}")]
     UnknownName { kind: &'static str, name: String, choices: String },
+    #[error("node {node} draws no submesh {submesh}; list the parts again after changing the scene")]
+    NoSuchPart { node: usize, submesh: usize },
+    #[error("the ray is unusable: {0}")]
+    Ray(&'static str),
     #[error("it is not a photo; make one with capture, and keep it as glTF or GLB with its extras")]
     NotPhoto,
     #[error("the photo has format version {version}, and the newest known is {}; update meshclip", Photo::VERSION)]

@@ -10,4 +10,5 @@ mod gltf_read;
 mod gltf_write;
 mod mutation;
 mod photo;
+mod pick;
 mod support;

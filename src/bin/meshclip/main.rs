@@ -11,6 +11,7 @@ mod files;
 mod info;
 mod measure;
 mod paint;
+mod pick;
 mod place;
 mod render;
 mod slice;
@@ -40,6 +41,7 @@ enum Command {
     Capture(capture::Args),
     Place(place::Args),
     Paint(paint::Args),
+    Pick(pick::Args),
     Adapters(adapters::Args),
     Bench(bench::Args),
     Demo(demo::Args),
@@ -76,6 +78,7 @@ fn run(Program { command, device }: Program) -> anyhow::Result<()> {
         Command::Capture(args) => capture::run(&args, &device),
         Command::Place(args) => place::run(&args, &device),
         Command::Paint(args) => paint::run(&args, &device),
+        Command::Pick(args) => pick::run(&args),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),
         Command::Completions { shell } => {

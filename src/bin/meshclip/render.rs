@@ -80,7 +80,7 @@ impl PictureArgs {
     }
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let sides =
         text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some([w.trim().parse().ok()?, h.trim().parse().ok()?]));
     sides.filter(|sides| !sides.contains(&0)).ok_or_else(|| "it must be a width and a height, such as 1280x720".into())

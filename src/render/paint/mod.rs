@@ -56,33 +56,7 @@ pub fn apply_paint(scene: &mut Scene, parts: &Parts, image: Image) -> Result<usi
     let canvases = canvases(scene, parts)?;
     scene.images.push(image);
     let image = scene.images.len() - 1;
-
-    // Nodes that draw one mesh, and have the same submeshes painted, go on sharing a mesh.
-    let mut groups: BTreeMap<(usize, Vec<usize>), Vec<usize>> = BTreeMap::new();
-    for of_node in canvases.chunk_by(|a, b| a.node == b.node) {
-        let submeshes = of_node.iter().map(|canvas| canvas.submesh).collect();
-        groups.entry((of_node[0].mesh, submeshes)).or_default().push(of_node[0].node);
-    }
-    let mut users = vec![0; scene.meshes.len()];
-    scene.nodes.iter().filter_map(|node| node.mesh).for_each(|mesh| users[mesh] += 1);
-    let mut painted = BTreeMap::new();
-    for ((mut mesh, submeshes), nodes) in groups {
-        users[mesh] -= nodes.len();
-        if users[mesh] > 0 {
-            scene.meshes.push(scene.meshes[mesh].clone());
-            mesh = scene.meshes.len() - 1;
-            nodes.into_iter().for_each(|node| scene.nodes[node].mesh = Some(mesh));
-        }
-        let geometry = std::sync::Arc::make_mut(&mut scene.meshes[mesh].mesh);
-        for submesh in submeshes {
-            let material = &mut geometry.submeshes_mut()[submesh].material;
-            *material = Some(*painted.entry(*material).or_insert_with(|| {
-                let old = material.map(|old| &scene.materials[old as usize]);
-                scene.materials.push(repainted(old, image));
-                scene.materials.len() as u32 - 1
-            }));
-        }
-    }
+    scene.restyle(canvases.iter().map(|canvas| (canvas.node, canvas.submesh)), |old| repainted(old, image))?;
     Ok(image)
 }
 

@@ -5,7 +5,7 @@ mod summary;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::ValueHint;
 use meshclip::io::{self, Format, Output};
 use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
@@ -35,6 +35,9 @@ pub struct Args {
     /// Which side of the region to keep
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     keep: Side,
+    /// Cut only the node, mesh, object, submesh or material with this name, and keep all else whole; may be repeated
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
     /// Also write the part that is not kept
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     rest: Option<PathBuf>,
@@ -136,6 +139,7 @@ type Parts = (Output, Summary, [Option<Scene>; 2], Option<Clipper>);
 
 /// All of space needs no device.
 fn convert(args: &Args) -> anyhow::Result<Parts> {
+    ensure!(args.only.is_empty(), "--only chooses what is cut, but there is no region; give one, such as --plane");
     let loaded = files::read(&args.input)?;
     let summary = Summary::new(&args.input, &loaded.scene)?;
     Ok((Output::new(loaded.files), summary, [Some(loaded.scene), Some(Scene::default())], None))
@@ -151,7 +155,8 @@ fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
         [Some(_), None] => Keep::Inside,
         [None, _] => Keep::Outside,
     };
-    let options = ClipOptions { keep, caps: args.caps.caps(), ..ClipOptions::default() };
+    let spared_outside = args.keep == Side::Outside;
+    let options = ClipOptions { keep, caps: args.caps.caps(), only: args.only.clone(), spared_outside };
     let parts = summary.cut(&loaded.scene, &clipper, &region, &options)?;
     Ok((Output::new(loaded.files), summary, parts, Some(clipper)))
 }
@@ -161,6 +166,7 @@ impl Args {
     fn given_for_meshes(&self) -> Option<&'static str> {
         let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
         splat::first_given([
+            ("--only", !self.only.is_empty()),
             ("--pieces", self.pieces),
             ("--no-caps", *no_caps),
             ("--cap-color", cap_color.is_some()),
