@@ -61,9 +61,7 @@ impl Sweep<'_> {
         if can_wait(&short.segment, &long.segment) {
             return;
         }
-        if short.segment.grazes(long.segment.end) {
-            self.detour(pair[0], long.to);
-        } else if let Some(crossing) = self.add_crossing(&short, &long, self.events[vertex].corner.at) {
+        if let Some(crossing) = self.add_crossing(&short, &long, self.events[vertex].corner.at) {
             pair.into_iter().for_each(|lane| self.detour(lane, crossing));
         }
     }
@@ -97,15 +95,11 @@ impl Sweep<'_> {
         }))
     }
 
-    /// Bends a lane through a vertex that is still to come, even after the lane's own end.
+    /// Bends a lane through a vertex that comes before its end.
     fn detour(&mut self, lane: u32, via: u32) {
-        let Lane { to, weight, segment, .. } = self.lanes[lane];
+        let Lane { to, weight, .. } = self.lanes[lane];
         self.redirect(lane, via);
-        if self.events[via].corner.at < segment.end {
-            self.events.add_edge(via, to, weight);
-        } else {
-            self.events.add_edge(to, via, -weight);
-        }
+        self.events.add_edge(via, to, weight);
     }
 
     /// Gives a lane a new end, and adds the triangle between the old edge and the path through that end.
@@ -132,6 +126,9 @@ impl Sweep<'_> {
 }
 
 /// Whether the first of two crossing segments to end does so on the other, which can then be bent when it is reached.
+///
+/// The distance is taken along the sweep line: a steep edge can be close to a vertex with many lanes between them.
 fn can_wait(a: &Segment, b: &Segment) -> bool {
-    if a.end < b.end { b.grazes(a.end) } else { a.grazes(b.end) }
+    let (end, long) = if a.end < b.end { (a.end, b) } else { (b.end, a) };
+    long.side(end).abs() <= 4.0 * long.rounding() * (long.end[0] - long.start[0])
 }
