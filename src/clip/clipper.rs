@@ -22,7 +22,7 @@ impl Clipper {
         Self::with_adapter(&choose_adapter(None, false)?)
     }
 
-    /// Opens a device of its own on `adapter`.
+    /// Opens a device of its own on `adapter`. On GL, open only one from each: two would share their state.
     pub fn with_adapter(adapter: &wgpu::Adapter) -> Result<Self, GpuError> {
         let (device, queue) = request_device(adapter)?;
         Ok(Self::from_device(&device, &queue))

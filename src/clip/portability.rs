@@ -20,6 +20,13 @@ fn every_kernel_translates_to_spirv_hlsl_msl_and_glsl() {
 }
 
 #[test]
+fn every_render_shader_translates_too() {
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/render")).unwrap() {
+        assert_portable(&std::fs::read_to_string(file.unwrap().path()).unwrap());
+    }
+}
+
+#[test]
 fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     let count = passes::COUNT.source;
     assert_layout(

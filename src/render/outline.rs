@@ -302,3 +302,14 @@ fn rectangle(parts: &[Silhouette], view_projection: &DMat4, size: [u32; 2], widt
     let [min, max] = [min - margin, max + margin].map(|pixel| pixel.min(size).as_uvec2());
     min.cmplt(max).all().then(|| [min, max - min])
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::gpu::testing::{assert_layout, fields};
+
+    #[test]
+    fn the_uniform_has_the_same_layout_in_rust_and_wgsl() {
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/render/glow.wgsl"));
+        assert_layout(source, "Glow", fields!(super::Uniform: color, lift, width, far));
+    }
+}

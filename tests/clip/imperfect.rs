@@ -93,6 +93,16 @@ fn a_sheet_gets_no_cap_and_spoils_none() {
 }
 
 #[test]
+fn thousands_of_sheets_that_nearly_meet_are_each_an_open_chain() {
+    let sheet = |i: u32| {
+        let (y, x) = (i as f32 * 0.00314).sin_cos();
+        [[0.05 * x, 0.05 * y, 0.0], [9.0 * x, 9.0 * y, 0.0], [0.05 * x, 0.05 * y, 1.0]]
+    };
+    let parts = &both_ways(&soup((0..2000).map(sheet)), below(0.5))[0];
+    assert_eq!((parts.report.caps.len(), parts.report.open_chains.len()), (0, 2000));
+}
+
+#[test]
 fn a_hole_that_a_plane_cuts_away_costs_no_cap_in_any_order() {
     let (ring, random) = (Mesh::ring(3000), &mut fastrand::Rng::with_seed(5));
     let scan = ring.filter(|t| ring.corners(t).iter().all(|corner| corner[2] > -0.3));

@@ -1,10 +1,12 @@
 //! The `meshclip` program, run as a user runs it.
 #![cfg(feature = "cli")]
 
+mod bench;
 mod clip;
 mod errors;
 mod photo;
 mod region;
+mod slice;
 
 use std::fs;
 use std::process::{Command, Output};

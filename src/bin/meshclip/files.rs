@@ -10,6 +10,11 @@ use crate::args::DeviceArgs;
 use crate::console;
 
 pub fn read(path: &Path) -> anyhow::Result<Loaded> {
+    anyhow::ensure!(
+        !io::splat::holds_splats(path)?,
+        "{}: it holds splats, and this command is only for meshes",
+        path.display()
+    );
     load(path, |path| io::read(path))
 }
 

@@ -2,6 +2,9 @@
 
 use glam::DVec3;
 
+/// Ends that are still free after this many rounds choose in turn.
+const EXACT_ROUNDS: usize = 12;
+
 /// One end of an open chain.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct End {
@@ -41,39 +44,48 @@ pub(super) fn pair_up(count: usize, mut ends: Vec<End>, reach: f64, accept: impl
     let key = |end: &End| end.position.dot(DVec3::new(0.36, 0.48, 0.8));
     ends.sort_by(|a, b| key(a).total_cmp(&key(b)));
     let mut partners: Vec<Option<(usize, f64)>> = vec![None; 2 * count];
-    for round in 0.. {
-        let nearest = |i: usize| {
-            let (end, mut best) = (&ends[i], None::<(f64, bool, usize)>);
-            for side in [&mut (0..i).rev() as &mut dyn Iterator<Item = usize>, &mut (i + 1..ends.len())] {
-                for (j, other) in side.map(|j| (j, &ends[j])) {
-                    let limit = best.map_or(reach, |(gap, ..)| gap);
-                    // Thousands of sheets may meet at one place; any one of them will do.
-                    if (key(other) - key(end)).abs() > limit || (best.is_some() && limit == 0.0 && i.abs_diff(j) > 8) {
-                        break;
-                    }
-                    let offer = (end.position.distance(other.position), !end.follows(other), j);
-                    let is_better = offer.0 <= limit && best.is_none_or(|best| offer < best);
-                    let is_allowed = end.body == other.body && !(end.chain == other.chain && end.is_straight);
-                    if is_better && is_allowed && accept(end, other) {
-                        best = Some(offer);
-                    }
+    let mut join = |a: &End, b: &End, gap: f64| {
+        (partners[a.number()], partners[b.number()]) = (Some((b.number(), gap)), Some((a.number(), gap)));
+    };
+    // The gap to the nearest end that is not taken, and its index. Of two as near, one that needs no flip wins.
+    let nearest = |ends: &[End], is_taken: &[bool], i: usize| {
+        let (end, mut best) = (&ends[i], None::<(f64, bool, usize)>);
+        for side in [&mut (0..i).rev() as &mut dyn Iterator<Item = usize>, &mut (i + 1..ends.len())] {
+            for (j, other) in side.filter(|&j| !is_taken[j]).map(|j| (j, &ends[j])) {
+                let limit = best.map_or(reach, |(gap, ..)| gap);
+                // Thousands of sheets may meet at one place; any one of them will do.
+                if (key(other) - key(end)).abs() > limit || (best.is_some() && limit == 0.0 && i.abs_diff(j) > 8) {
+                    break;
+                }
+                let offer = (end.position.distance(other.position), !end.follows(other), j);
+                let is_better = offer.0 <= limit && best.is_none_or(|best| offer < best);
+                let is_allowed = end.body == other.body && !(end.chain == other.chain && end.is_straight);
+                if is_better && is_allowed && accept(end, other) {
+                    best = Some(offer);
                 }
             }
-            best
-        };
-        let choices: Vec<_> = (0..ends.len()).map(nearest).collect();
-        for (i, &(gap, _, j)) in choices.iter().enumerate().filter_map(|(i, choice)| Some((i, choice.as_ref()?))) {
-            // Mutual choices are exactly the nearest-first pairs, but can come as slowly as one a round.
-            let is_mutual = choices[j].is_some_and(|(.., back)| back == i);
-            let (a, b) = (ends[i].number(), ends[j].number());
-            if (is_mutual || round >= 16) && partners[a].is_none() && partners[b].is_none() {
-                (partners[a], partners[b]) = (Some((b, gap)), Some((a, gap)));
+        }
+        best.map(|(gap, _, j)| (gap, j))
+    };
+
+    // Ends that choose each other are exactly the nearest-first pairs, but may come as slowly as one a round.
+    for _ in 0..EXACT_ROUNDS {
+        let none_taken = vec![false; ends.len()];
+        let choices: Vec<_> = (0..ends.len()).map(|i| nearest(&ends, &none_taken, i)).collect();
+        let mut left = Vec::new();
+        for (i, &(gap, j)) in choices.iter().enumerate().filter_map(|(i, choice)| Some((i, choice.as_ref()?))) {
+            match choices[j] {
+                Some((_, back)) if back == i => join(&ends[i], &ends[j], gap),
+                _ => left.push(ends[i]),
             }
         }
-        let mut choices = choices.iter();
-        ends.retain(|end| choices.next().is_some_and(Option::is_some) && partners[end.number()].is_none());
-        if ends.is_empty() {
-            break;
+        ends = left;
+    }
+    let mut is_taken = vec![false; ends.len()];
+    for i in 0..ends.len() {
+        if let Some((gap, j)) = (!is_taken[i]).then(|| nearest(&ends, &is_taken, i)).flatten() {
+            (is_taken[i], is_taken[j]) = (true, true);
+            join(&ends[i], &ends[j], gap);
         }
     }
     trace(&partners)

@@ -102,3 +102,14 @@ impl Painter {
         pass.draw(0..3, 0..1);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::gpu::testing::{assert_layout, fields};
+
+    #[test]
+    fn the_uniform_has_the_same_layout_in_rust_and_wgsl() {
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/render/rectify.wgsl"));
+        assert_layout(source, "Page", fields!(super::Page: to_photo, texel, decode, encode));
+    }
+}

@@ -117,3 +117,14 @@ impl Pipelines {
         gpu.pipeline("preview", &self.module, recipe)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::gpu::testing::{assert_layout, fields};
+
+    #[test]
+    fn the_uniform_has_the_same_layout_in_rust_and_wgsl() {
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/render/surface.wgsl"));
+        assert_layout(source, "Frame", fields!(super::Frame: projection, key, fill, ambient, encode));
+    }
+}
