@@ -16,6 +16,7 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
     let group = find_group(thread.x);
     let first_plane = spans[group.span].first_plane;
+    let noise = spans[group.span].noise;
     let to_window = spans[group.span].base_vertex - portion.first_vertex;
     for (var k = 0u; k < group.plane_count; k++) {
         let plane = planes[first_plane + k];
@@ -33,7 +34,7 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
             let at = min(vertex, portion.vertex_count - 1u) * portion.stride;
             let position = vec3(vertices[at], vertices[at + 1u], vertices[at + 2u]);
             let counts = vertex < portion.vertex_count && is_usable(position);
-            let lies = side(plane, bitcast<vec3<f32>>(position));
+            let lies = side(plane, bitcast<vec3<f32>>(position), noise);
             found.inside |= select(vec3(0u), bit, counts && lies.x);
             found.outside |= select(vec3(0u), bit, counts && lies.y);
             bit = vec3(bit.z << 1u, bit.x, bit.y);

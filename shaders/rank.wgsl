@@ -3,6 +3,7 @@
 // In:  positions; the planes' normal, and their offsets, which ascend so that each keeps more than the last.
 // Out: ranks[v]: the vertex is outside the planes before x, on those from x to y, and inside the rest.
 
+// Its w is the mesh's noise.
 @group(0) @binding(0) var<uniform> normal: vec4<f32>;
 @group(0) @binding(1) var<storage, read> offsets: array<f32>;
 @group(0) @binding(2) var<storage, read> positions: array<f32>;
@@ -20,7 +21,7 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     var high = vec2(arrayLength(&offsets));
     while any(low < high) {
         let middle = select((low.y + high.y) / 2u, (low.x + high.x) / 2u, low.x < high.x);
-        let lies = side(vec4(normal.xyz, offsets[middle]), position);
+        let lies = side(vec4(normal.xyz, offsets[middle]), position, normal.w);
         let is_past = vec2(!lies.y, lies.x);
         high = select(high, min(high, max(low, vec2(middle))), is_past);
         low = select(max(low, min(high, vec2(middle + 1u))), low, is_past);

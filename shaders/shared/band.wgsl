@@ -32,6 +32,8 @@ struct Span {
     // How many of those come before a plane that has the whole span outside, or NO_STOP.
     stop: u32,
     first_sides: u32,
+    // What `side` adds to its tolerance for this mesh.
+    noise: f32,
 }
 
 const NO_STOP = 0xffffffffu;

@@ -9,10 +9,11 @@ fn height(plane: vec4<f32>, point: vec3<f32>) -> f32 {
     return dot(plane.xyz, point) + plane.w;
 }
 
-// x: strictly inside. y: strictly outside. Neither: on the plane, to within the rounding of its own terms.
-fn side(plane: vec4<f32>, point: vec3<f32>) -> vec2<bool> {
+// x: strictly inside. y: strictly outside. Neither: on the plane, to within the rounding of its own terms
+// and the `noise` of the whole mesh.
+fn side(plane: vec4<f32>, point: vec3<f32>, noise: f32) -> vec2<bool> {
     let above = height(plane, point);
-    let tolerance = ON * height(abs(plane), abs(point));
+    let tolerance = ON * height(abs(plane), abs(point)) + noise;
     return vec2(above > tolerance, -above > tolerance);
 }
 

@@ -20,6 +20,7 @@ pub(super) struct Span {
     pub plane_count: u32,
     pub stop: u32,
     pub first_sides: u32,
+    pub noise: f32,
 }
 
 /// Words in `Sides` in `shaders/shared/band.wgsl`.
@@ -125,6 +126,7 @@ impl Band {
                     plane_count: plane_count as u32,
                     stop,
                     first_sides: portion.sides as u32,
+                    noise: task.noise,
                 });
                 portion.groups += groups;
                 portion.triangles += triangles.len();

@@ -29,9 +29,9 @@ pub(super) struct Culled {
 }
 
 /// Adds to `known` what `bounds` decide of the other planes.
-pub(super) fn sides_of_bounds(planes: &[LocalPlane], bounds: &Bounds, mut known: Sides) -> Sides {
+pub(super) fn sides_of_bounds(planes: &[LocalPlane], bounds: &Bounds, noise: f32, mut known: Sides) -> Sides {
     for k in bits::ones(known.undecided(planes.len())) {
-        known.set(k, planes[k].side_of_bounds(bounds));
+        known.set(k, planes[k].side_of_bounds(bounds, noise));
     }
     known
 }
@@ -39,6 +39,7 @@ pub(super) fn sides_of_bounds(planes: &[LocalPlane], bounds: &Bounds, mut known:
 /// `known` holds for the whole mesh. `use_trees` is false if its triangles have left their bounds.
 pub(super) fn cull(shape: &Shape, planes: &[LocalPlane], known: Sides, use_trees: bool) -> Culled {
     let mut culled = Culled { beyond: vec![0; shape.object_count()], ..Culled::default() };
+    let noise = LocalPlane::noise(shape.bounds);
     for (index, (submesh, shell)) in shape.submeshes.iter().zip(&shape.shells).enumerate() {
         let Some(tree) = shape.trees.get(index).filter(|_| use_trees) else {
             append(&mut culled.band, index, submesh.triangles(), known);
@@ -46,7 +47,7 @@ pub(super) fn cull(shape: &Shape, planes: &[LocalPlane], known: Sides, use_trees
         };
         let beyond = &mut culled.beyond[shell.object as usize];
         tree.walk(known, &mut |cluster, of_parent| {
-            let sides = sides_of_bounds(planes, cluster.bounds, of_parent);
+            let sides = sides_of_bounds(planes, cluster.bounds, noise, of_parent);
             let undecided = sides.undecided(planes.len());
             *beyond |= sides.outside;
             let is_dropped = sides.outside.trailing_zeros() < undecided.trailing_zeros();

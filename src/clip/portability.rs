@@ -37,7 +37,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     assert_layout(
         count,
         "Span",
-        fields!(band::Span: first_group, first_triangle, triangle_count, base_vertex, first_plane, plane_count, stop, first_sides),
+        fields!(band::Span: first_group, first_triangle, triangle_count, base_vertex, first_plane, plane_count, stop, first_sides, noise),
     );
     assert_layout(count, "Tally", fields!(passes::Tally: inside, outside, rim, beyond));
     assert_layout(count, "Sides", (4 * band::SIDES_WORDS, &[("inside", 0), ("outside", 16)]));

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::Vec4;
 
 use super::shape::Shape;
 use super::{Caps, ClipError, Clipper, Keep, Options, Report, Section};
@@ -53,8 +53,12 @@ impl Clipper {
         let stacks = layers.chunk_by(|(_, a), (_, b)| normal(a) == normal(b));
         for layers in stacks.flat_map(|stack| stack.chunks(self.gpu.limits.binding)) {
             let offsets: Vec<f32> = layers.iter().map(|(_, plane)| plane.offset).collect();
-            let stack =
-                Stack::new(mesh, &shape, self.rank(mesh.positions(), layers[0].1.normal, &offsets)?, layers.len());
+            let stack = Stack::new(
+                mesh,
+                &shape,
+                self.rank(mesh.positions(), layers[0].1.normal.extend(LocalPlane::noise(shape.bounds)), &offsets)?,
+                layers.len(),
+            );
             sections.extend(parallel::map(layers.iter().enumerate(), |(layer, &(index, plane))| {
                 let beyond: Vec<u64> = stack.reach.iter().map(|&reach| u64::from(layer < reach)).collect();
                 let wanted = Keep::Neither.parts();
@@ -77,12 +81,13 @@ impl Clipper {
         Ok(sections.into_iter().flat_map(|(_, section)| section).collect())
     }
 
-    fn rank(&self, positions: &[[f32; 3]], normal: Vec3, offsets: &[f32]) -> Result<Vec<Rank>, GpuError> {
+    /// `normal` ends in the mesh's noise.
+    fn rank(&self, positions: &[[f32; 3]], normal: Vec4, offsets: &[f32]) -> Result<Vec<Rank>, GpuError> {
         let mut ranks = Vec::with_capacity(positions.len());
         for block in positions.chunks((self.gpu.limits.binding / 3).min(self.gpu.limits.threads).min(1 << 20)) {
             let readback = self.gpu.submit(|commands| {
                 let (normal, offsets) =
-                    (commands.table("normal", &[normal.extend(0.0)])?, commands.table("layer offsets", offsets)?);
+                    (commands.table("normal", &[normal])?, commands.table("layer offsets", offsets)?);
                 let (positions, ranks) =
                     (commands.table("positions", block)?, self.gpu.scratch("ranks", 2 * block.len())?);
                 let ranks = ranks.view(0..2 * block.len());

@@ -11,6 +11,8 @@ pub(super) struct Task {
     pub transform: Transform,
     pub pose: Option<Pose>,
     pub planes: Vec<LocalPlane>,
+    /// See [`LocalPlane::noise`].
+    pub noise: f32,
     /// Set if the mesh's bounds alone place it.
     pub placement: Option<Placement>,
     pub culled: Culled,
@@ -22,8 +24,10 @@ impl Task {
     /// `has_bounds` is false if the bounds in `shape` are not those of the pose.
     pub fn new<M>(cut: &Cut<M>, shape: &Shape, has_bounds: bool) -> Result<Self, ClipError> {
         let planes = cut.region.to_local(&cut.transform)?;
+        let noise = LocalPlane::noise(shape.bounds);
         let bounds = shape.bounds.filter(|_| has_bounds);
-        let sides = bounds.map_or(Sides::default(), |bounds| sides_of_bounds(&planes, &bounds, Sides::default()));
+        let sides =
+            bounds.map_or(Sides::default(), |bounds| sides_of_bounds(&planes, &bounds, noise, Sides::default()));
         let placement = if sides.outside != 0 || shape.triangle_count() == 0 {
             Some(Placement::Outside)
         } else {
@@ -36,6 +40,7 @@ impl Task {
             transform: cut.transform,
             pose,
             planes,
+            noise,
             placement,
             culled,
             spans: Vec::new(),

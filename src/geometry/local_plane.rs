@@ -46,12 +46,21 @@ impl LocalPlane {
     /// A point is *on* a plane when its distance is within this share of the distance's own terms.
     pub const ON: f32 = 1.0 / (1 << 21) as f32;
 
+    /// Or within this share of the mesh's largest coordinate. CAD programs write 1e-17 for 0, and a face like that
+    /// lies in the plane `z = 0` although its terms say otherwise.
+    const NOISE: f32 = 1.0 / (1_u64 << 36) as f32;
+
     /// Further than any coordinate that a mesh may have, yet safe to add to three of them.
     const FAR: f64 = 1e38;
 
     pub fn new(plane: Plane) -> Self {
         let scaled = plane.rescaled();
         Self { normal: scaled.truncate().as_vec3(), offset: scaled.w.clamp(-Self::FAR, Self::FAR) as f32 }
+    }
+
+    /// What is added to every tolerance for a mesh with these bounds.
+    pub fn noise(bounds: Option<Bounds>) -> f32 {
+        bounds.filter(|bounds| !bounds.is_empty()).map_or(0.0, |bounds| Self::NOISE * bounds.magnitude().max_element())
     }
 
     /// The axis along which the plane faces most.
@@ -76,10 +85,10 @@ impl LocalPlane {
     }
 
     /// +1 or -1 if every adapter must find all of `bounds` strictly on that side, else 0.
-    pub fn side_of_bounds(self, bounds: &Bounds) -> i32 {
+    pub fn side_of_bounds(self, bounds: &Bounds, noise: f32) -> i32 {
         let (a, b) = (self.normal * bounds.min, self.normal * bounds.max);
         // Four times *on* covers rounding here and there; the constant covers flushed subnormals.
-        let margin = 4.0 * self.tolerance(bounds.magnitude()) + 8.0 * f32::MIN_POSITIVE;
+        let margin = 4.0 * (self.tolerance(bounds.magnitude()) + noise) + 8.0 * f32::MIN_POSITIVE;
         i32::from(a.min(b).element_sum() + self.offset > margin)
             - i32::from(a.max(b).element_sum() + self.offset < -margin)
     }

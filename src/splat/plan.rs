@@ -129,7 +129,7 @@ impl Test {
     /// +1 or -1 if every adapter must find all of `bounds` on that side, else 0.
     fn side_of_bounds(&self, bounds: &Bounds) -> i32 {
         if self.flags & SPHERE == 0 {
-            return bytemuck::cast::<_, LocalPlane>(self.surface).side_of_bounds(bounds);
+            return bytemuck::cast::<_, LocalPlane>(self.surface).side_of_bounds(bounds, 0.0);
         }
         let (center, radius) = (Vec3::from_slice(&self.surface), self.surface[3]);
         let (below, above) = (bounds.min - center, center - bounds.max);

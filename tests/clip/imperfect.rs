@@ -5,7 +5,7 @@ use meshclip::{Caps, Keep, Mesh, Options, Plane, Region, Submesh};
 
 use crate::reference::measure;
 use crate::solids::{below, block, direction, inside_out, joined, moved, soup, triangles_of, unit_cube, voxels};
-use crate::support::{Parts, assert_near, both_ways, both_ways_with, open_edges};
+use crate::support::{Parts, assert_near, both_ways, both_ways_with, gpu, open_edges};
 
 fn cap_area(parts: &Parts) -> f64 {
     parts.report.caps.iter().map(|cap| cap.area).sum()
@@ -29,6 +29,27 @@ fn a_mesh_of_nothing_but_hairline_cracks_is_capped() {
         for parts in both_ways(&cracked, &region) {
             assert_eq!(parts.report.open_chains, []);
             assert_near(cap_area(&parts), measure(&ring, &region, 0.0).cap_area, 1e-3);
+        }
+    }
+}
+
+#[test]
+fn cracked_faces_that_lie_in_a_plane_but_for_noise_cost_no_cap() {
+    for seed in 0..100 {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let solid = voxels(IVec3::splat(4), |cell| cell == IVec3::splat(2) || random.f32() < 0.7);
+        let solid = moved(solid, DMat4::from_translation(DVec3::splat(-2.0)));
+        let mut shake = |corner: [f32; 3]| corner.map(|x| x + 1e-16 * (random.f32() - 0.5));
+        let cracked = soup(triangles_of(&solid).into_iter().map(|triangle| triangle.map(&mut shake)));
+        let through_origin = DVec3::AXES.map(|axis| Plane::new(if random.bool() { axis } else { -axis }, 0.0));
+        let region = Region::from(through_origin[..random.usize(1..4)].to_vec());
+        let expected = gpu().split(&solid, &region).unwrap();
+        for parts in both_ways(&cracked, &region) {
+            assert_eq!(parts.report.open_chains, [], "seed {seed}");
+            for (part, expected) in parts.both().into_iter().zip(&expected) {
+                assert_near(part.volume(), expected.volume(), 1e-5);
+                assert_near(part.area(), expected.area(), 1e-5);
+            }
         }
     }
 }
@@ -96,7 +117,7 @@ fn a_sheet_gets_no_cap_and_spoils_none() {
 fn thousands_of_sheets_that_nearly_meet_are_each_an_open_chain() {
     let sheet = |i: u32| {
         let (y, x) = (i as f32 * 0.00314).sin_cos();
-        [[0.05 * x, 0.05 * y, 0.0], [9.0 * x, 9.0 * y, 0.0], [0.05 * x, 0.05 * y, 1.0]]
+        [[0.2 * x, 0.2 * y, 0.0], [9.0 * x, 9.0 * y, 0.0], [0.2 * x, 0.2 * y, 1.0]]
     };
     let parts = &both_ways(&soup((0..2000).map(sheet)), below(0.5))[0];
     assert_eq!((parts.report.caps.len(), parts.report.open_chains.len()), (0, 2000));

@@ -3,6 +3,7 @@
 //! In order: the mesh's own borders where they lie in the plane; hairline cracks and flipped triangles; gaps that
 //! a later plane will cut away; and gaps as wide as the caller allows.
 
+mod borders;
 mod pairing;
 
 use glam::DVec3;
@@ -34,13 +35,18 @@ impl Rim<'_> {
         let mut bridged = Vec::new();
 
         if !open.is_empty() || !(border.is_empty() || removed_border.is_empty()) {
-            let (with_border, rest) = stitcher.stitch(&[open.concat(), border].concat(), vertices, object_of);
             let extent = Bounds::around(vertices.points.iter().map(|point| point.position)).diagonal();
-            let (across_cracks, rest) = self.join_cracks(rest, extent);
-            // A border alone is no cut, unless it is one lip of a crack that runs along the plane.
-            let is_cut =
-                |chain: &Chain| chain.iter().any(|edge| !edge.is_border) || self.hugs(chain, removed_border, extent);
-            closed.extend(with_border.into_iter().chain(across_cracks).filter(is_cut));
+            let (border, mut cuts): (Vec<_>, _) =
+                self.weld_borders(&border, removed_border, extent).into_iter().partition(|edge| edge.is_border);
+            cuts.extend(open.concat());
+            // Cuts close among themselves if they can. A border may complete them, but alone it is no cut.
+            let (along_cracks, rest) = stitcher.stitch(&cuts, vertices, object_of);
+            let (with_border, rest) = stitcher.stitch(&[rest.concat(), border].concat(), vertices, object_of);
+            let (across_cracks, rest) = self.join_cracks(rest, extent, false);
+            let (across_flips, rest) = self.join_cracks(rest, extent, true);
+            let is_cut = |chain: &Chain| chain.iter().any(|edge| !edge.is_border);
+            closed
+                .extend([along_cracks, with_border, across_cracks, across_flips].into_iter().flatten().filter(is_cut));
             open = rest.into_iter().filter(is_cut).collect();
 
             let outside = |end: &End| vertices.sides(end.vertex).outside;
@@ -66,7 +72,7 @@ impl Rim<'_> {
         (HAIRLINE * self.shell(owner).diagonal.unwrap_or(extent)).max(rounding.into())
     }
 
-    fn join_cracks(&self, chains: Vec<Chain>, extent: f64) -> (Vec<Chain>, Vec<Chain>) {
+    fn join_cracks(&self, chains: Vec<Chain>, extent: f64, may_flip: bool) -> (Vec<Chain>, Vec<Chain>) {
         let hairline = |end: &End| self.hairline(end.owner, end.vertex, extent);
         let ends: Vec<End> = self.ends(&chains, false).collect();
         let reach = GLANCING * ends.iter().map(hairline).fold(0.0, f64::max);
@@ -79,22 +85,12 @@ impl Rim<'_> {
             let gap = a.position.distance(b.position);
             gap <= hairline || (gap <= GLANCING * hairline && to_lip(a, b).min(to_lip(b, a)) <= hairline)
         };
-        self.follow(&pair_up(chains.len(), ends, reach, is_crack), &chains)
+        self.follow(&pair_up(chains.len(), ends, reach, |a, b| (may_flip || a.follows(b)) && is_crack(a, b)), &chains)
     }
 
     fn pair_gaps(&self, chains: &[Chain], widest: f64) -> Vec<Route> {
         let ends = self.ends(chains, true).filter(|_| widest > 0.0).collect();
         pair_up(chains.len(), ends, widest, End::follows)
-    }
-
-    /// Whether a few edges spread along `chain` all lie within a hairline of `others`.
-    fn hugs(&self, chain: &Chain, others: &[Edge], extent: f64) -> bool {
-        chain.iter().step_by(chain.len().div_ceil(8)).all(|edge| {
-            let middle = self.position(edge.from).midpoint(self.position(edge.to));
-            let hairline = self.hairline(edge.owner, edge.from, extent);
-            let is_near = |other: &Edge| self.distance_to_edge(middle, [other.from, other.to]) <= hairline;
-            others.iter().any(|other| self.shell(other.owner).body == self.shell(edge.owner).body && is_near(other))
-        })
     }
 
     /// Records the chains that the region keeps something of, each with the widest gap that would close it.

@@ -47,17 +47,17 @@ pub(super) fn pair_up(count: usize, mut ends: Vec<End>, reach: f64, accept: impl
     let mut join = |a: &End, b: &End, gap: f64| {
         (partners[a.number()], partners[b.number()]) = (Some((b.number(), gap)), Some((a.number(), gap)));
     };
-    // The gap to the nearest end that is not taken, and its index. Of two as near, one that needs no flip wins.
+    // The gap to the nearest end that is not taken, and its index.
     let nearest = |ends: &[End], is_taken: &[bool], i: usize| {
-        let (end, mut best) = (&ends[i], None::<(f64, bool, usize)>);
+        let (end, mut best) = (&ends[i], None::<(f64, usize)>);
         for side in [&mut (0..i).rev() as &mut dyn Iterator<Item = usize>, &mut (i + 1..ends.len())] {
             for (j, other) in side.filter(|&j| !is_taken[j]).map(|j| (j, &ends[j])) {
-                let limit = best.map_or(reach, |(gap, ..)| gap);
+                let limit = best.map_or(reach, |(gap, _)| gap);
                 // Thousands of sheets may meet at one place; any one of them will do.
                 if (key(other) - key(end)).abs() > limit || (best.is_some() && limit == 0.0 && i.abs_diff(j) > 8) {
                     break;
                 }
-                let offer = (end.position.distance(other.position), !end.follows(other), j);
+                let offer = (end.position.distance(other.position), j);
                 let is_better = offer.0 <= limit && best.is_none_or(|best| offer < best);
                 let is_allowed = end.body == other.body && !(end.chain == other.chain && end.is_straight);
                 if is_better && is_allowed && accept(end, other) {
@@ -65,7 +65,7 @@ pub(super) fn pair_up(count: usize, mut ends: Vec<End>, reach: f64, accept: impl
                 }
             }
         }
-        best.map(|(gap, _, j)| (gap, j))
+        best
     };
 
     // Ends that choose each other are exactly the nearest-first pairs, but may come as slowly as one a round.
