@@ -104,8 +104,7 @@ impl Rim<'_> {
         for group in nest(loops, &bodies, Projection::of_cap(k, vertices), vertices) {
             let mut edges = Vec::with_capacity(group.iter().map(|&i| loops[i].vertices.len()).sum());
             group.iter().for_each(|&i| edges.extend(outline(&loops[i].vertices)));
-            let kind = Kind::Cap { plane: k, loops: group.len() };
-            self.faces.push(Face::new(edges, kind, loops[group[0]].owner, vertices));
+            self.faces.push(Face::new(edges, Kind::Cap { plane: k }, loops[group[0]].owner, vertices));
         }
     }
 }

@@ -54,7 +54,7 @@ impl Rim<'_> {
     fn is_kept(&self, face: usize, k: usize) -> Option<bool> {
         let (face, vertices) = (&self.faces[face], &self.patch.vertices);
         let plane = vertices.planes[k];
-        if let Kind::Cap { plane: earlier, .. } = face.kind {
+        if let Kind::Cap { plane: earlier } = face.kind {
             return Some(vertices.planes[earlier].normal.dot(plane.normal) > 0.0);
         }
         if self.setup.beyond[self.shell(face.owner).object as usize] >> k & 1 == 0 {

@@ -21,7 +21,7 @@ pub(super) struct Face {
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
     Triangle { corners: [u32; 3] },
-    Cap { plane: usize, loops: usize },
+    Cap { plane: usize },
 }
 
 impl Face {
@@ -46,7 +46,7 @@ impl Face {
     pub fn cut(&mut self, k: usize, vertices: &mut Vertices) {
         let mut edges = std::mem::take(&mut self.edges);
         match self.kind {
-            Kind::Cap { plane, .. } if is_glancing(&edges, plane, k, vertices) => {
+            Kind::Cap { plane } if is_glancing(&edges, plane, k, vertices) => {
                 edges = cut_by_triangles(edges, plane, k, vertices)
             }
             Kind::Cap { .. } => cut_edges(&mut edges, k, true, vertices),

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::close::Loop;
 use super::dedup::Vertices;
-use super::face::{Projection, outline};
+use super::face::Projection;
 
 /// A loop in the plane.
 struct Shape {
@@ -26,8 +26,15 @@ pub(super) fn nest(loops: &[Loop], bodies: &[u32], projection: Projection, verti
     if loops.len() <= 1 {
         return (0..loops.len()).map(|i| vec![i]).collect();
     }
-    let edges_of =
-        |i: usize| outline(&loops[i].vertices).map(|edge| edge.map(|end| projection.apply(vertices.position(end))));
+    let flatten = |ring: &Loop| {
+        ring.vertices
+            .iter()
+            .chain(ring.vertices.first())
+            .map(|&vertex| projection.apply(vertices.position(vertex)))
+            .collect()
+    };
+    let flat: Vec<Vec<DVec2>> = loops.iter().map(flatten).collect();
+    let edges_of = |i: usize| flat[i].array_windows().copied();
     let shapes: Vec<Shape> = (0..loops.len()).map(|i| Shape::new(edges_of(i))).collect();
     let mut order: Vec<usize> = (0..loops.len()).collect();
     order.sort_by(|&a, &b| shapes[b].area.abs().total_cmp(&shapes[a].area.abs()));

@@ -72,6 +72,9 @@ struct Flat {
     target: Target,
 }
 
+/// A face's edges, the way to flatten it, and where its triangles go.
+type Unfilled = (Vec<[u32; 2]>, Projection, Target);
+
 enum Target {
     Part(usize),
     Cap { plane: usize, area: DVec3 },
@@ -85,7 +88,7 @@ impl Rim<'_> {
             let owner = face.owner;
             let faces = match face.kind {
                 Kind::Triangle { corners } => self.split_triangle(face, corners),
-                Kind::Cap { plane, loops } => self.finish_cap(face, plane, loops, &mut stitcher).into_iter().collect(),
+                Kind::Cap { plane } => self.finish_cap(face, plane, &mut stitcher).into_iter().collect(),
             };
             numbers.resize(self.patch.vertices.recipes.len(), u32::MAX);
             for (mut edges, projection, target) in faces {
@@ -116,7 +119,7 @@ impl Rim<'_> {
     }
 
     /// The outside of a triangle is its outline less its inside. Returns those of the two that need filling.
-    fn split_triangle(&mut self, inside: Face, corners: [u32; 3]) -> Vec<(Vec<[u32; 2]>, Projection, Target)> {
+    fn split_triangle(&mut self, inside: Face, corners: [u32; 3]) -> Vec<Unfilled> {
         let vertices = &mut self.patch.vertices;
         let is_clear = corners.iter().all(|&corner| vertices.sides(corner).outside == 0);
         if !inside.is_cut && is_clear {
@@ -150,29 +153,26 @@ impl Rim<'_> {
     }
 
     /// Counts a cap's loops, and lists them if that was asked for. Returns the cap if it needs filling.
-    fn finish_cap(
-        &mut self,
-        face: Face,
-        plane: usize,
-        loops: usize,
-        stitcher: &mut Stitcher,
-    ) -> Option<(Vec<[u32; 2]>, Projection, Target)> {
+    fn finish_cap(&mut self, face: Face, plane: usize, stitcher: &mut Stitcher) -> Option<Unfilled> {
         let (owner, vertices) = (face.owner, &self.patch.vertices);
         let projection = Projection::of_cap(plane, vertices);
-        if face.is_cut || self.setup.lists_outlines {
+        let outlines = if face.is_cut {
             let edges: Vec<Edge> =
                 face.edges.iter().map(|&[from, to]| Edge { from, to, owner, is_border: false }).collect();
             let (chains, _) = stitcher.stitch(&edges, vertices, |_| 0);
-            self.patch.loops += chains.len();
-            if self.setup.lists_outlines {
-                let mut loops: Vec<Loop> = chains.iter().map(|chain| Loop::new(chain, false, vertices)).collect();
-                for group in nest(&loops, &vec![0; loops.len()], projection, vertices) {
-                    let loops = group.iter().map(|&i| std::mem::take(&mut loops[i].vertices)).collect();
-                    self.patch.outlines.push(Outline { plane, owner, loops });
-                }
-            }
+            let mut loops: Vec<Loop> = chains.iter().map(|chain| Loop::new(chain, false, vertices)).collect();
+            let groups = nest(&loops, &vec![0; loops.len()], projection, vertices);
+            groups.iter().map(|group| group.iter().map(|&i| std::mem::take(&mut loops[i].vertices)).collect()).collect()
         } else {
-            self.patch.loops += loops;
+            // It still has its outline and then its holes, each in order.
+            let mut start = None;
+            let loops =
+                face.edges.split_inclusive(|&[from, to]| *start.get_or_insert(from) == to && start.take().is_some());
+            vec![loops.map(|edges| edges.iter().map(|&[from, _]| from).collect()).collect::<Vec<_>>()]
+        };
+        for loops in outlines.into_iter().filter(|loops| !loops.is_empty()) {
+            self.patch.loops += loops.len();
+            self.patch.outlines.extend(self.setup.lists_outlines.then_some(Outline { plane, owner, loops }));
         }
         let needs_filling = self.setup.fills_caps && !face.edges.is_empty();
         let area = needs_filling.then(|| area_vector(&face.edges, vertices))?;

@@ -3,8 +3,6 @@
 //! The GPU places each vertex among all the planes at once. A triangle then meets one run of them, and goes
 //! straight to those layers' rims, so the cost follows the mesh plus the output.
 
-use std::ops::Range;
-
 use glam::Vec4;
 
 use super::shape::Shape;
@@ -116,10 +114,10 @@ impl<'a> Stack<'a> {
         for (submesh, shell) in shape.submeshes.iter().zip(&shape.shells) {
             let reach = &mut reach[shell.object as usize];
             for triangle in submesh.triangles() {
-                let [a, b, c] =
-                    mesh.triangles()[triangle].map(|vertex| ranks[vertex as usize].map(|rank| rank as usize));
-                *reach = (*reach).max(a[0].max(b[0]).max(c[0]));
-                let met: Range<usize> = a[0].min(b[0]).min(c[0])..a[1].max(b[1]).max(c[1]);
+                let [a, b, c] = mesh.triangles()[triangle];
+                let (a, b, c) = (ranks[a as usize], ranks[b as usize], ranks[c as usize]);
+                *reach = (*reach).max(a[0].max(b[0]).max(c[0]) as usize);
+                let met = a[0].min(b[0]).min(c[0]) as usize..a[1].max(b[1]).max(c[1]) as usize;
                 for layer in met.filter(|_| shell.topology == Topology::Triangles) {
                     triangles[layer].push(triangle as u32);
                 }
@@ -130,8 +128,9 @@ impl<'a> Stack<'a> {
 
     fn add_layer(&self, layer: usize, rim: &mut Rim) {
         let corner = |index: u32| {
-            let [first_on, first_inside] = self.ranks[index as usize].map(|rank| rank as usize);
-            let sides = Sides { inside: u64::from(layer >= first_inside), outside: u64::from(layer < first_on) };
+            let [first_on, first_inside] = self.ranks[index as usize];
+            let sides =
+                Sides { inside: u64::from(layer as u32 >= first_inside), outside: u64::from(first_on > layer as u32) };
             Corner { index, position: self.mesh.positions[index as usize].into(), sides }
         };
         let (mut submesh, mut gathered) = (0, Vec::new());

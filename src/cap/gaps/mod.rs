@@ -47,7 +47,9 @@ impl Rim<'_> {
             let is_cut = |chain: &Chain| chain.iter().any(|edge| !edge.is_border);
             closed
                 .extend([along_cracks, with_border, across_cracks, across_flips].into_iter().flatten().filter(is_cut));
-            open = rest.into_iter().filter(is_cut).collect();
+            // A crumb within a crack may have been stepped over.
+            let is_crumb = |chain: &Chain| self.length(chain) <= self.hairline(chain[0].owner, chain[0].from, extent);
+            open = rest.into_iter().filter(|chain| is_cut(chain) && !is_crumb(chain)).collect();
 
             let outside = |end: &End| vertices.sides(end.vertex).outside;
             let ends: Vec<End> = self.ends(&open, false).filter(|end| outside(end) != 0).collect();
