@@ -16,6 +16,7 @@ mod place;
 mod render;
 mod slice;
 mod splat;
+mod view;
 
 use std::process::ExitCode;
 
@@ -42,6 +43,7 @@ enum Command {
     Place(place::Args),
     Paint(paint::Args),
     Pick(pick::Args),
+    View(view::Args),
     Adapters(adapters::Args),
     Bench(bench::Args),
     Demo(demo::Args),
@@ -79,6 +81,7 @@ fn run(Program { command, device }: Program) -> anyhow::Result<()> {
         Command::Place(args) => place::run(&args, &device),
         Command::Paint(args) => paint::run(&args, &device),
         Command::Pick(args) => pick::run(&args),
+        Command::View(args) => view::run(&args, &device),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),
         Command::Completions { shell } => {
