@@ -14,12 +14,16 @@ pub(super) struct Clusters {
 }
 
 impl Clusters {
-    const LEAF_SIZE: usize = 8;
+    const LEAF_SIZE: usize = 4;
 
     /// `all` holds every one of the `count` items.
     pub fn new(count: usize, all: Bounds, bounds_of: impl Fn(usize) -> Bounds + Sync) -> Self {
         let mut order = morton_order(0..count, all, |item| bounds_of(item).center());
-        tighten(&mut order, Self::LEAF_SIZE, |item| bounds_of(item).center());
+        // One pass tightens 64 leaves at a time. A coarse one first does the levels above, which saves a ray a third
+        // of its boxes.
+        for leaf_size in [64 * Self::LEAF_SIZE, Self::LEAF_SIZE] {
+            tighten(&mut order, leaf_size, |item| bounds_of(item).center());
+        }
         let tree = ClusterTree::new(0..count, Self::LEAF_SIZE, |leaf| {
             order[leaf].iter().map(|&item| bounds_of(item as usize)).fold(Bounds::EMPTY, Bounds::union)
         });
