@@ -53,8 +53,10 @@ impl<'a> Overlay<'a> {
         self.painter.line_segment([from, to], Stroke::new(2.0, color));
         let radius = if knob.hovered() || knob.dragged() { 9.0 } else { 7.0 };
         self.painter.circle(to, radius, color, Stroke::new(1.5, Color32::BLACK));
-        // An axis that points at the eye would turn the least drag into a leap.
-        let stalks = knob.drag_delta().dot(to - from) / (to - from).length_sq().max(stalk * stalk / 16.0);
+        // An axis that points at the eye has no direction on the screen, so there a downward drag pulls it nearer.
+        let nearer = axis.dot(self.camera.eye - foot).signum() as f32;
+        let along = Some(to - from).filter(|seen| seen.length() > stalk / 5.0).unwrap_or(nearer * stalk * Vec2::DOWN);
+        let stalks = knob.drag_delta().dot(along) / along.length_sq();
         Some((f64::from(stalks) * length, knob.on_hover_cursor(CursorIcon::Grab)))
     }
 
