@@ -109,11 +109,10 @@ fn cut_by_triangles(mut edges: Vec<[u32; 2]>, plane: usize, k: usize, vertices: 
     let mut corners = renumber(&mut edges, &mut vec![u32::MAX; vertices.recipes.len()]);
     let filled = Projection::of_cap(plane, vertices).fill(&corners, &edges, vertices);
     vertices.add_crossings(&mut corners, &filled);
-    let faces_out = vertices.planes[plane].normal.dot(vertices.planes[k].normal) > 0.0;
     let mut kept = Vec::new();
     for triangle in filled.triangles.iter().map(|triangle| triangle.map(|corner| corners[corner as usize])) {
         let sides = triangle.map(|corner| vertices.sides(corner).of(k));
-        if sides.contains(&1) || (faces_out && sides == [0; 3]) {
+        if sides.contains(&1) || sides == [0; 3] {
             edges.clear();
             edges.extend(outline(&triangle));
             cut_edges(&mut edges, k, false, vertices);

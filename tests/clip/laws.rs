@@ -8,7 +8,7 @@ use meshclip::{Attribute, Cut, Keep, Mesh, Origin, Plane, Region, Semantic, ToVe
 
 use crate::reference::measure;
 use crate::solids::{awkward_plane, awkward_region, direction, moved, solid};
-use crate::support::{Parts, assert_near, corner_bits, from_arrays, gpu, open_edges, resident, unmatched};
+use crate::support::{Parts, assert_near, both_ways, corner_bits, from_arrays, gpu, open_edges, resident, unmatched};
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -77,36 +77,48 @@ fn slack(mesh: &Mesh) -> f64 {
     4e-6 * f64::from(bounds.min.abs().max(bounds.max.abs()).max_element())
 }
 
+fn is_sound(mesh: &Mesh, region: &Region, parts: &Parts) -> Result<(), String> {
+    ensure!(parts.both().map(open_edges) == [0, 0], "open edges: {:?}", parts.both().map(open_edges));
+    ensure!(parts.report.open_chains.is_empty(), "an open chain was reported");
+
+    let slack = slack(mesh);
+    let [shrunk, grown] = [-slack, slack].map(|growth| measure(mesh, region, growth));
+    let (volume, tolerance) = (parts.inside.volume(), slack * mesh.area() / 4.0);
+    ensure!((shrunk.volume - tolerance..=grown.volume + tolerance).contains(&volume), "volume {volume}, not {grown:?}");
+    let lost = mesh.volume() - volume - parts.outside.volume();
+    ensure!(lost.abs() <= tolerance, "lost a volume of {lost}");
+
+    let beyond = |plane: &Plane| {
+        (0..parts.inside.triangles().len())
+            .flat_map(|t| parts.inside.corners(t))
+            .map(|point| -plane.distance(point))
+            .fold(0.0, f64::max)
+    };
+    let beyond = region.planes().iter().map(beyond).fold(0.0, f64::max);
+    ensure!(beyond <= slack, "a vertex lies {beyond} outside the region");
+
+    // Folded or overlapping triangles keep the volume, but add to the area that is covered.
+    let caps: f64 = parts.report.caps.iter().map(|cap| cap.area.abs()).sum();
+    let excess = parts.inside.area() + parts.outside.area() - mesh.area() - 2.0 * caps;
+    let tolerance = 1e-4 * mesh.area() + 100.0 * slack * mesh.bounds().diagonal();
+    ensure!(excess.abs() <= tolerance, "folds add {excess} to an area of {}", mesh.area());
+    let most = grown.surface_area + grown.cap_area.max(shrunk.cap_area);
+    ensure!(parts.inside.area() <= most + tolerance, "area {} exceeds {grown:?}", parts.inside.area());
+    Ok(())
+}
+
 #[test]
 fn both_parts_are_closed_add_up_and_do_not_fold() {
-    for_cuts(1, solid_and_region, |mesh, region, parts| {
-        ensure!(parts.both().map(open_edges) == [0, 0], "open edges: {:?}", parts.both().map(open_edges));
-        ensure!(parts.report.open_chains.is_empty(), "an open chain was reported");
+    for_cuts(1, solid_and_region, is_sound);
+}
 
-        let slack = slack(mesh);
-        let [shrunk, grown] = [-slack, slack].map(|growth| measure(mesh, region, growth));
-        let (volume, tolerance) = (parts.inside.volume(), slack * mesh.area() / 4.0);
-        ensure!(
-            (shrunk.volume - tolerance..=grown.volume + tolerance).contains(&volume),
-            "volume {volume}, not {grown:?}"
-        );
-        let lost = mesh.volume() - volume - parts.outside.volume();
-        ensure!(lost.abs() <= tolerance, "lost a volume of {lost}");
-
-        let beyond =
-            |plane: &Plane| parts.inside.positions().iter().map(|&point| -plane.distance(point)).fold(0.0, f64::max);
-        let beyond = region.planes().iter().map(beyond).fold(0.0, f64::max);
-        ensure!(beyond <= slack, "a vertex lies {beyond} outside the region");
-
-        // Folded or overlapping triangles keep the volume, but add to the area that is covered.
-        let caps: f64 = parts.report.caps.iter().map(|cap| cap.area.abs()).sum();
-        let excess = parts.inside.area() + parts.outside.area() - mesh.area() - 2.0 * caps;
-        let tolerance = 1e-4 * mesh.area() + 100.0 * slack * mesh.bounds().diagonal();
-        ensure!(excess.abs() <= tolerance, "folds add {excess} to an area of {}", mesh.area());
-        let most = grown.surface_area + grown.cap_area.max(shrunk.cap_area);
-        ensure!(parts.inside.area() <= most + tolerance, "area {} exceeds {grown:?}", parts.inside.area());
-        Ok(())
-    });
+/// Found by long runs: two planes within a few roundings of each other, across a concave section.
+#[test]
+fn planes_that_all_but_coincide_do_not_fold() {
+    for seed in [13_799, 18_989, 1_014_689] {
+        let (mesh, region) = solid_and_region(&mut Rng::with_seed(seed));
+        both_ways(&mesh, &region).iter().for_each(|parts| is_sound(&mesh, &region, parts).unwrap());
+    }
 }
 
 #[test]
