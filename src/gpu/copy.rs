@@ -31,9 +31,6 @@ impl Copies {
     /// The longest run for one workgroup.
     const BLOCK: u32 = 4096;
 
-    /// From this length a software adapter's `memcpy` repays the cost of a command.
-    const LONG_IN_SOFTWARE: u32 = 256;
-
     pub fn add(&mut self, source: View, destination: &Buffer, start: usize) {
         if source.len == 0 {
             return;
@@ -85,15 +82,12 @@ impl Copies {
     pub fn record(self, commands: &mut Commands) -> Result<(), GpuError> {
         let block = Self::BLOCK.min(commands.gpu.limits.binding as u32 / 2);
         for Route { source, destination, runs } in self.routes {
-            // A dispatch costs about as much as this many commands. On a GPU it also copies faster than they do.
+            // A software adapter's command is a `memcpy`, which no kernel can match. A GPU copies faster in a kernel,
+            // but a dispatch costs it as much as a few short commands.
             let is_few = runs.len() <= 8;
             let mut blocks = Vec::new();
             for run in runs {
-                let by_command = match commands.gpu.is_software {
-                    true => is_few || run.len >= Self::LONG_IN_SOFTWARE,
-                    false => is_few && run.len <= 1 << 18,
-                };
-                if by_command {
+                if commands.gpu.is_software || (is_few && run.len <= 1 << 18) {
                     let start = run.source as usize;
                     commands.copy(source.view(start..start + run.len as usize), &destination, run.destination as usize);
                 } else {
