@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +43,8 @@ def meshlib_clip(source: Any, planes: Array) -> Any:
         settings.plane = mrmeshpy.Plane3f(mrmeshpy.Vector3f(*normal), distance)
         found.outCutContours = rims = mrmeshpy.std_vector_std_vector_Id_EdgeTag()
         mrmeshpy.trimWithPlane(mesh, settings, found)
-        if len(rims):
+        # It refuses to cap a few of the section box's parts. Leaving those open only flatters its time.
+        with suppress(RuntimeError):
             mrmeshpy.fillContours2D(mesh, mrmeshpy.std_vector_Id_EdgeTag([rim[0].sym() for rim in rims]))
     return mesh
 
@@ -62,17 +64,22 @@ def vtk_build(points: Array, faces: Array) -> Any:
     return vtk.vtkPolyData(points=places, polys=cells)
 
 
+def vtk_output(step: Any) -> Any:
+    step.Update()
+    return step.GetOutput()
+
+
 def vtk_clip(mesh: Any, planes: Array) -> Any:
     # With three or more planes in one filter, its result is not closed.
     for normal, distance in unit_planes(planes):
         one = vtk.vtkPlaneCollection()
         one.AddItem(vtk.vtkPlane(normal=normal, origin=[distance * x for x in normal]))
-        mesh = vtk.vtkClipClosedSurface(clipping_planes=one)(mesh)
+        mesh = vtk_output(vtk.vtkClipClosedSurface(clipping_planes=one, input_data=mesh))
     return mesh
 
 
 def vtk_load(path: str) -> Any:
-    return (vtk.vtkSTLReader if path.endswith(".stl") else vtk.vtkPLYReader)(file_name=path)()
+    return vtk_output((vtk.vtkSTLReader if path.endswith(".stl") else vtk.vtkPLYReader)(file_name=path))
 
 
 def vtk_save(mesh: Any, path: str) -> None:
