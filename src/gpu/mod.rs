@@ -18,7 +18,6 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::task::{Context, Poll, Waker};
-use std::time::{Duration, Instant};
 
 pub(crate) use adapter::request_device;
 pub use adapter::{adapters, choose_adapter};
@@ -149,14 +148,13 @@ impl Gpu {
 
     /// Drives a future that waits only for work that is already submitted, or that it submits itself.
     pub fn block_on<T, E: From<GpuError>>(&self, future: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        // Waking from sleep takes a good part of a small cut's time, so sleep only once the work has proved long.
-        let (mut future, sleep_from) = (pin!(future), Instant::now() + Duration::from_millis(2));
+        let mut future = pin!(future);
         loop {
             if let Some(result) = poll_once(future.as_mut()) {
                 return result;
             }
-            self.poll(Instant::now() > sleep_from)?;
-            // A software adapter needs this core, and so may a thread whose poll has taken our callback.
+            self.poll(true)?;
+            // Another thread's poll may have taken our callback, and be about to run it.
             std::thread::yield_now();
         }
     }
