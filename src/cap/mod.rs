@@ -16,6 +16,7 @@ mod rim;
 mod stitch;
 
 pub(crate) use dedup::{Corner, Recipe};
+#[cfg(feature = "io")]
 pub(crate) use fill::fill;
 pub(crate) use patch::{CapFace, Patch};
 pub(crate) use rim::{Crossing, Owner, Rim, Setup, Shell};
