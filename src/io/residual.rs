@@ -6,6 +6,7 @@
 use foldhash::HashMap;
 use glam::DVec3;
 
+use crate::mesh::position_key;
 use crate::{Attribute, Mesh, Semantic, ToVector};
 
 /// Ends the name of each attribute made here.
@@ -97,13 +98,7 @@ pub(super) fn far_origin([min, max]: [DVec3; 2]) -> DVec3 {
 /// Ties a residual to its position. A vertex that a cut made, or a transform moved, has another's and fails it.
 fn seal(position: [f32; 3]) -> i32 {
     let mix = |hash: u64, bits: u32| (hash.rotate_left(29) ^ u64::from(bits)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    (key(position).into_iter().fold(1, mix) >> 32) as i32
-}
-
-/// Equal for positions that weld.
-#[inline]
-pub(super) fn key(position: [f32; 3]) -> [u32; 3] {
-    position.map(|coordinate| (coordinate + 0.0).to_bits())
+    (position_key(position).into_iter().fold(1, mix) >> 32) as i32
 }
 
 /// The position residual of `mesh`, if it has one.
@@ -118,12 +113,12 @@ pub(super) fn doubles(mesh: &Mesh, origin: DVec3) -> Vec<[f64; 3]> {
     let own = |vertex: usize| rows.get(vertex).filter(|row| row[3] == seal(positions[vertex]));
     // A new vertex at the position of an old one must get the same double, or a closed mesh would open.
     let new = (0..rows.len()).filter(|&vertex| own(vertex).is_none());
-    let mut borrowed: HashMap<_, _> = new.map(|vertex| (key(positions[vertex]), None)).collect();
+    let mut borrowed: HashMap<_, _> = new.map(|vertex| (position_key(positions[vertex]), None)).collect();
     for (vertex, &position) in positions.iter().enumerate() {
-        borrowed.entry(key(position)).and_modify(|row| *row = row.or(own(vertex)));
+        borrowed.entry(position_key(position)).and_modify(|row| *row = row.or(own(vertex)));
     }
     let double = |(vertex, &position): (usize, &[f32; 3])| {
-        let steps = own(vertex).or_else(|| *borrowed.get(&key(position))?).unwrap_or(&[0; 4]);
+        let steps = own(vertex).or_else(|| *borrowed.get(&position_key(position))?).unwrap_or(&[0; 4]);
         std::array::from_fn(|axis| origin[axis] + join(position[axis], steps[axis]))
     };
     positions.iter().enumerate().map(double).collect()

@@ -3,8 +3,8 @@
 use std::hash::{BuildHasher, Hasher};
 
 use super::flat::Flat;
-use super::residual;
 use crate::Topology;
+use crate::mesh::position_key;
 
 const NONE: u32 = u32::MAX;
 
@@ -60,7 +60,7 @@ impl<'a> Owners<'a> {
         let doubles = self.flat.doubles.as_deref().map(|doubles| (bytemuck::cast_slice(doubles), 6));
         let columns: Vec<Column> = columns.iter().copied().chain(doubles).collect();
         self.weld(&columns, |vertex| {
-            let (submesh, [x, y, z]) = (self.of(vertex), residual::key(mesh.positions()[vertex]).map(u128::from));
+            let (submesh, [x, y, z]) = (self.of(vertex), position_key(mesh.positions()[vertex]).map(u128::from));
             (submesh.topology != Topology::Points).then_some(x << 96 | y << 64 | z << 32 | u128::from(submesh.object))
         })
     }

@@ -11,6 +11,7 @@ use crate::{ToVector, parallel};
 pub(crate) const HAIRLINE: f64 = 1e-5;
 
 /// A position's bits, with -0 as 0: equal exactly when the positions weld.
+#[inline]
 pub(crate) fn position_key(position: [f32; 3]) -> [u32; 3] {
     position.map(|coordinate| if coordinate == 0.0 { 0 } else { coordinate.to_bits() })
 }
