@@ -14,7 +14,7 @@ use super::shape::Shape;
 use super::splice::Splice;
 use super::stopwatch::Stopwatch;
 use super::task::Task;
-use super::{ClipError, Clipped, Clipper, Cut, Options};
+use super::{ClipError, Clipped, Clipper, Cut, Keep, Options};
 use crate::gpu::{GpuError, Mapped};
 use crate::mesh::compact_indices;
 use crate::{Mesh, MeshError, Region, VertexLayout, parallel};
@@ -36,18 +36,18 @@ impl Clipper {
     /// # Ok::<(), meshclip::ClipError>(())
     /// ```
     pub fn clip(&self, mesh: &Mesh, region: impl Into<Region>) -> Result<Mesh, ClipError> {
-        let inside = self
-            .clip_all(&[Cut::new(mesh, &region.into())], &Options::default())?
-            .pop()
-            .and_then(|clipped| clipped.inside);
-        Ok(inside.map_or_else(|| mesh.select(&[]), Cow::into_owned))
+        self.parts_of(mesh, &region.into(), Keep::Inside).map(|[inside, _]| inside)
     }
 
     /// The parts of `mesh` inside and outside `region`, both capped.
     pub fn split(&self, mesh: &Mesh, region: impl Into<Region>) -> Result<[Mesh; 2], ClipError> {
-        let clipped = self.clip_all(&[Cut::new(mesh, &region.into())], &super::Keep::Both.into())?.pop();
-        let parts = clipped.map_or([None, None], |clipped| [clipped.inside, clipped.outside]);
-        Ok(parts.map(|part| part.map_or_else(|| mesh.select(&[]), Cow::into_owned)))
+        self.parts_of(mesh, &region.into(), Keep::Both)
+    }
+
+    /// A part that is nothing, or is not kept, is an empty mesh with the source's attributes and submeshes.
+    fn parts_of(&self, mesh: &Mesh, region: &Region, keep: Keep) -> Result<[Mesh; 2], ClipError> {
+        let Clipped { inside, outside, .. } = self.clip_all(&[Cut::new(mesh, region)], &keep.into())?.remove(0);
+        Ok([inside, outside].map(|part| part.map_or_else(|| mesh.select(&[]), Cow::into_owned)))
     }
 
     /// Cuts any number of instances of meshes in host memory, and blocks until their parts are there too.
