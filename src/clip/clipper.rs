@@ -50,7 +50,7 @@ impl Clipper {
 
     /// Compiles the kernels now, so that the first cut does not have to.
     pub fn warm_up(&self) -> Result<(), GpuError> {
-        KERNELS.into_iter().chain(Gpu::KERNELS).try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
+        KERNELS.into_iter().chain(self.gpu.kernels()).try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
     }
 
     /// Frees the buffers that it keeps for the next cut. They take at most 1 GiB, and unused ones expire anyway.

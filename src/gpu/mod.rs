@@ -114,6 +114,11 @@ impl Gpu {
         }
     }
 
+    /// Those of [`Self::KERNELS`] that this adapter runs: a software one copies by command alone.
+    pub fn kernels(&self) -> impl Iterator<Item = &'static Kernel> {
+        Self::KERNELS.into_iter().filter(|kernel| !self.is_software || kernel.name != copy::COPY.name)
+    }
+
     /// Records into someone else's encoder.
     pub fn record<T, E: From<GpuError>>(
         &self,

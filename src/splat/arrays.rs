@@ -52,7 +52,7 @@ impl Clipper {
 
     /// Compiles the kernels for splats now, so that the first crop does not have to.
     pub fn warm_up_splats(&self) -> Result<(), GpuError> {
-        let kernels = [&CLASSIFY].into_iter().chain(Sieve::KERNELS).chain(Gpu::KERNELS);
+        let kernels = [&CLASSIFY].into_iter().chain(Sieve::KERNELS).chain(self.gpu.kernels());
         kernels.into_iter().try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
     }
 }
