@@ -21,6 +21,7 @@ mod node;
 mod parts;
 mod photo;
 mod pick;
+mod pieces;
 mod resident;
 mod rim;
 mod selection;

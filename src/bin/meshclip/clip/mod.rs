@@ -1,5 +1,6 @@
 //! `meshclip clip`
 
+mod pieces;
 mod summary;
 
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::ValueHint;
-use meshclip::io::{self, Format, Output};
+use meshclip::io::{Format, Output};
 use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
 use meshclip::{Clipper, Keep};
 pub use summary::Summary;
@@ -126,7 +127,7 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         if placement == meshclip::Transform::IDENTITY {
             summary.hint_at_units(path, &part)?;
         }
-        for (path, scene) in if args.pieces { io::pieces(part, path)? } else { vec![(path.into(), part)] } {
+        for (path, scene) in if args.pieces { pieces::files(part, path)? } else { vec![(path.into(), part)] } {
             files::stage(&mut output, &scene, &path)?;
             summary.add_output(&path, &scene)?;
         }
