@@ -56,7 +56,7 @@ pub enum Cause {
 
 impl Cause {
     /// The error for the file at `path`.
-    pub(crate) fn at(self, path: &Path) -> Error {
+    pub(super) fn at(self, path: &Path) -> Error {
         Error { path: path.into(), cause: self }
     }
 

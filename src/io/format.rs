@@ -1,3 +1,5 @@
+//! Which format a name stands for.
+
 use std::fmt;
 use std::path::Path;
 
@@ -23,12 +25,12 @@ impl Format {
     /// The format that the extension of `path` names, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("obj") => Ok(Self::Obj),
-            Some("stl") => Ok(Self::Stl),
-            Some("ply") => Ok(Self::Ply),
-            Some("gltf") => Ok(Self::Gltf),
-            Some("glb") => Ok(Self::Glb),
+        match &*extension(path) {
+            "obj" => Ok(Self::Obj),
+            "stl" => Ok(Self::Stl),
+            "ply" => Ok(Self::Ply),
+            "gltf" => Ok(Self::Gltf),
+            "glb" => Ok(Self::Glb),
             _ => Err(Cause::UnknownFormat.at(path)),
         }
     }
@@ -49,4 +51,9 @@ impl fmt::Display for Format {
             Self::Glb => "GLB",
         })
     }
+}
+
+/// The extension of `path`, in lower case.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }

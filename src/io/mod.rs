@@ -10,6 +10,7 @@
 //! # Ok::<(), meshclip::io::Error>(())
 //! ```
 
+mod blocks;
 mod convention;
 mod error;
 mod flat;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use tempfile::TempPath;
 
-use super::source::folder;
+use super::source::{NOT_A_FILE, folder};
 use super::{Cause, Error, Notice};
 
 /// A set of files to write. Each is staged beside its place, and nothing is replaced until [`commit`](Self::commit),
@@ -124,7 +124,7 @@ impl Output {
         let Ok(old) = fs::metadata(&place) else { return Ok(place) };
         let is_it = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, &place).unwrap_or(false);
         if !old.is_file() {
-            refuse("it is a folder, pipe or device; name a file")
+            refuse(NOT_A_FILE)
         } else if self.inputs.iter().any(is_it) {
             refuse("it is an input, or a side file of one, and would be lost; choose another name")
         } else if old.permissions().readonly() {

@@ -2,7 +2,15 @@
 
 use glam::{DVec2, DVec3};
 
+use super::Source;
 use crate::ToVector;
+
+/// Says how many faces made no triangle, if any did not.
+pub(super) fn report_short(count: usize, source: &mut Source) {
+    if count > 0 {
+        source.notice(format!("faces with fewer than three corners were left out: {count}"));
+    }
+}
 
 /// Calls `emit` for each triangle of the polygon through `vertices`, which are in range. Fewer than three make none.
 #[inline]

@@ -9,7 +9,7 @@ use super::{Cause, Error, Notice, Output};
 use crate::scene::Image;
 
 /// What a format's writer writes to.
-pub(crate) struct Sink<'a> {
+pub(super) struct Sink<'a> {
     output: &'a mut Output,
     path: &'a Path,
 }

@@ -12,8 +12,10 @@ use image::{ImageFormat, ImageReader};
 use super::{Cause, Error, Loaded, Notice};
 use crate::scene::Image;
 
+pub(super) const NOT_A_FILE: &str = "it is a folder, pipe or device; name a file";
+
 /// What a format's reader reads from.
-pub(crate) struct Source {
+pub(super) struct Source {
     path: PathBuf,
     notices: Vec<Notice>,
     said: foldhash::HashSet<String>,
@@ -120,7 +122,7 @@ pub(super) fn is_relative(reference: &str) -> bool {
 /// A pipe or a device could be read for ever, and has no length to hold a header against.
 fn regular_length(path: &Path) -> Result<u64, Cause> {
     let metadata = fs::metadata(path)?;
-    metadata.is_file().then_some(metadata.len()).ok_or(Cause::Refused("it is a folder, pipe or device; name a file"))
+    metadata.is_file().then_some(metadata.len()).ok_or(Cause::Refused(NOT_A_FILE))
 }
 
 /// Whether the file starts as an image does, whatever its name.

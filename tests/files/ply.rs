@@ -129,3 +129,11 @@ fn faults_are_named_with_their_place() {
     assert_refused("a.ply", &bytes[..bytes.len() - 9], "face 1 of 2 runs past the end");
     assert_refused("a.ply", TRIANGLE, "does not start with `ply`");
 }
+
+#[test]
+fn what_only_carries_precision_is_not_reported_as_lost() {
+    let faces = "element face 1\nproperty list uchar int vertex_indices\n\
+        property float red\nproperty float green\nproperty float blue\nend_header";
+    let file = cloud(&["x", "y", "z"], "0 0 0\n1 0 0\n0 1 0\n").replace("end_header", faces) + "3 0 1 2 0.1 0.2 0.3\n";
+    assert_eq!(through(&load("a.ply", file).scene, "b.glb").notices, []);
+}

@@ -2,7 +2,8 @@
 
 use draco_core::{DataType, DecodeLimits, DecoderBuffer, MeshDecoder, PointIndex};
 
-use super::accessor::{Accessor, Component, Data};
+use super::accessor::{Accessor, Component};
+use super::data::Data;
 use super::json::Item;
 use crate::io::Cause;
 

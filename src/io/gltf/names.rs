@@ -58,14 +58,3 @@ fn is_reserved(name: &str) -> bool {
     let is_extensions = name.split_once(':').is_some_and(|(prefix, _)| prefix.contains('_'));
     is_extensions || matches!(numbered(name.trim_start_matches('_')), Some(("COLOR", 1..) | ("TEXCOORD", 8..)))
 }
-
-/// Renumbers `indices` to leave out unused vertices, and returns the old numbers of the rest, in order.
-///
-/// The work depends on the span of the indices alone, as thousands of primitives may share one array of vertices.
-pub(super) fn compact(indices: &mut [u32]) -> Vec<u32> {
-    let (first, last) = indices.iter().fold((u32::MAX, 0), |(first, last), &index| (first.min(index), last.max(index)));
-    indices.iter_mut().for_each(|index| *index -= first);
-    let mut vertices = crate::mesh::compact_indices(indices, last.saturating_sub(first) as usize + 1);
-    vertices.iter_mut().for_each(|vertex| *vertex += first);
-    vertices
-}

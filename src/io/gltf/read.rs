@@ -5,13 +5,13 @@ use std::cell::Cell;
 use glam::{Mat4, Quat, Vec3, Vec4};
 use serde_json::Value;
 
-use super::accessor::Data;
 use super::buffers::{self, Budget, Target};
+use super::data::Data;
 use super::extensions::{self, INSTANCING, MESHOPT, VISIBILITY};
 use super::json::{Item, set_array, set_extension};
 use super::material::Textures;
 use super::read_mesh::read_mesh;
-use super::{container, placement};
+use super::{container, matrix};
 use crate::Semantic;
 use crate::io::{Cause, Source};
 use crate::scene::document::Stored;
@@ -88,7 +88,7 @@ fn read_skin(item: &Item, data: &Data, nodes: usize) -> Result<Skin, Cause> {
 fn read_node(item: &Item, data: &Data, scene: &Scene) -> Result<Node, Cause> {
     let mut node = Node {
         name: item.name()?,
-        matrix: placement::read(item)?,
+        matrix: matrix::read(item)?,
         mesh: item.index("mesh", scene.meshes.len())?,
         skin: item.index("skin", scene.skins.len())?,
         morph_weights: item.floats("weights")?,

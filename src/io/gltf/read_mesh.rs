@@ -4,12 +4,14 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::accessor::{Accessor, Data};
+use super::accessor::Accessor;
+use super::compact;
+use super::cracks::close_cracks;
+use super::data::Data;
 use super::draco::Draco;
 use super::extensions::DRACO;
 use super::json::{Item, set_extension};
-use super::names::{REMOVED, compact, semantic};
-use super::seams::close_seams;
+use super::names::{REMOVED, semantic};
 use crate::io::Cause;
 use crate::scene::SceneMesh;
 use crate::scene::document::array_mut;
@@ -44,7 +46,7 @@ pub(super) fn read_mesh(item: &Item, data: &Data, materials: usize) -> Result<Sc
         data.budget.spend(item, vertices, 4 * widths.values().sum::<usize>())?;
     }
     let compressed = parts.iter_mut().zip(compressed).filter_map(|(part, is)| is.then_some(part.to_mut()));
-    close_seams(&mut compressed.collect::<Vec<_>>());
+    close_cracks(&mut compressed.collect::<Vec<_>>());
     if item.json.get("extras").is_some_and(|extras| extras[REMOVED] == true) {
         parts.retain(|part| part.bounds().diagonal() > 0.0);
     }

@@ -7,6 +7,7 @@ use super::extensions::{SPECULAR_GLOSSINESS, TEXTURE_TRANSFORM, UNLIT, WEBP};
 use super::json::{Item, object, set, set_array, set_extension, set_name};
 use super::material::{Textures, WRAPS, uv_set};
 use super::pack::{Chunk, Pack};
+use crate::io::source::file_name;
 use crate::io::{Cause, Sink};
 use crate::scene::document::{array, array_mut, for_each_source, for_each_texture, intern, object_mut};
 use crate::scene::{AlphaMode, Image, Material, Properties, Scene, Texture, push};
@@ -47,7 +48,7 @@ pub(super) fn write_images(
         }
         let mut item = stated.cloned().unwrap_or_default();
         if stated.is_none() {
-            set_name(&mut item, image.name.rsplit(['/', '\\']).next().unwrap_or_default());
+            set_name(&mut item, file_name(&image.name));
         }
         if let (Some(pack), false) = (&mut embed, image.bytes.is_empty()) {
             let kind = kind.map(Value::from).or(item.get("mimeType").cloned());

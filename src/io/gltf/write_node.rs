@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::extensions::INSTANCING;
 use super::json::{Item, set, set_array, set_extension, set_name};
+use super::matrix;
 use super::pack::{Pack, Usage};
-use super::placement;
 use super::write_mesh::Meshes;
 use crate::Semantic;
 use crate::scene::document::{array, array_mut, index};
@@ -48,8 +48,8 @@ fn arrange(scene: &Scene, meshes: &Meshes) -> Vec<Node> {
             let (parent, matrix, gltf) = (Some(index), glam::DMat4::IDENTITY, Properties::new());
             nodes.push(Node { name, parent, matrix, mesh: Some(mesh), gltf, ..node.clone() });
         }
-        if !placement::is_stated(&node.gltf, node.matrix)
-            && let Some([outer, inner]) = placement::split_shear(node.matrix)
+        if !matrix::is_stated(&node.gltf, node.matrix)
+            && let Some([outer, inner]) = matrix::split_shear(node.matrix)
         {
             let parent = Node { parent: node.parent, matrix: outer, hidden: node.hidden, ..Node::default() };
             (nodes[index].parent, nodes[index].matrix) = (Some(push(&mut nodes, parent)), inner);
@@ -61,8 +61,8 @@ fn arrange(scene: &Scene, meshes: &Meshes) -> Vec<Node> {
 fn write_node(node: &Node, mut children: Vec<usize>, meshes: &Meshes, pack: &mut Pack) -> Properties {
     let mut json = node.gltf.clone();
     set_name(&mut json, &node.name);
-    if !placement::is_stated(&json, node.matrix) {
-        placement::write(&mut json, node.matrix);
+    if !matrix::is_stated(&json, node.matrix) {
+        matrix::write(&mut json, node.matrix);
     }
     let stated: foldhash::HashMap<usize, usize> = array(&json, "children").iter().filter_map(index).zip(0..).collect();
     children.sort_by_key(|child| stated.get(child).copied().unwrap_or(usize::MAX));

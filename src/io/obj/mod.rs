@@ -3,6 +3,7 @@
 mod assemble;
 mod mtl;
 mod parse;
+mod parts;
 mod write;
 
 pub(super) use write::write;

@@ -64,11 +64,16 @@ impl Library {
             let material = &mut self.materials[index];
             let result = match &keyword[..] {
                 b"kd" => read_color(line).map(|color| material.color[..3].copy_from_slice(&color)),
-                b"d" => line.number().map(|opacity| (has_opacity = true, set_opacity(material, opacity)).1),
+                b"d" => line.number().map(|opacity| {
+                    has_opacity = true;
+                    set_opacity(material, opacity);
+                }),
                 // Programs disagree on which way `Tr` runs, and none means a material to be invisible.
-                b"tr" => line
-                    .number()
-                    .map(|clear| _ = (!has_opacity && clear < 1.0).then(|| set_opacity(material, 1.0 - clear))),
+                b"tr" => line.number().map(|clear| {
+                    if !has_opacity && clear < 1.0 {
+                        set_opacity(material, 1.0 - clear);
+                    }
+                }),
                 [b'm', b'a', b'p', b'_', ..] | b"bump" | b"disp" | b"decal" | b"refl" | b"norm" => {
                     self.read_map(index, &keyword, whole, folder, source);
                     Ok(())

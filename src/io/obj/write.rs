@@ -3,8 +3,9 @@
 use std::io::{self, Write};
 
 use super::mtl;
+use crate::io::blocks::write_each;
 use crate::io::convention::to_srgb_decimal;
-use crate::io::flat::{Flat, write_each};
+use crate::io::flat::Flat;
 use crate::io::text::{UniqueNames, push_number, within_line};
 use crate::io::weld::{Numbering, Owners};
 use crate::io::{Cause, Format, Sink};

@@ -1,8 +1,8 @@
 //! Makes a scene of a PLY file's tables.
 
+use super::columns;
 use super::header::Header;
 use super::table::{Column, Table};
-use super::vertex;
 use crate::io::model::Model;
 use crate::io::seams::Seams;
 use crate::io::{Cause, Source, convention, polygon};
@@ -24,8 +24,8 @@ pub(super) fn assemble(header: &Header, mut tables: Vec<Table>, source: &mut Sou
 
     let count = vertices.count;
     let uvs = faces.as_mut().and_then(|faces| faces.take_list(&["texcoord"]));
-    let mut model = Model { positions: vertex::take_positions(&mut vertices)?, ..Model::default() };
-    model.attributes = vertex::take_attributes(vertices, uvs.is_some(), source);
+    let mut model = Model { positions: columns::take_positions(&mut vertices)?, ..Model::default() };
+    model.attributes = columns::take_attributes(vertices, uvs.is_some(), source);
     let textures: Vec<&str> = header.comments.iter().filter_map(|comment| texture_file(comment)).collect();
     let is_cloud = faces.is_none() && strips.is_none() && edges.is_none();
     if let Some(faces) = faces {
@@ -85,7 +85,7 @@ fn add_faces(
         (0.0..textures as f64).contains(&number).then_some(number as u32)
     };
     let face_count = faces.count;
-    model.triangle_data = vertex::take_data(faces, source);
+    model.triangle_data = columns::take_data(faces, source);
     if only_triangles && uvs.is_none() && numbers.is_none() {
         model.indices = corners;
         model.end_submesh(Topology::Triangles).material = material(0);
@@ -96,9 +96,7 @@ fn add_faces(
     if let Some(uvs) = uvs {
         split_at_seams(model, &mut corners, &spans, &uvs)?;
     }
-    if let short @ 1.. = spans.iter().filter(|span| span.len() < 3).count() {
-        source.notice(format!("faces with fewer than three corners were left out: {short}"));
-    }
+    polygon::report_short(spans.iter().filter(|span| span.len() < 3).count(), source);
     let mut order: Vec<u32> = (0..face_count as u32).collect();
     order.sort_by_key(|&face| material(face as usize).unwrap_or(u32::MAX));
     let mut origins = Vec::new();

@@ -2,12 +2,12 @@
 
 mod assemble;
 mod binary;
+mod columns;
 pub(super) mod header;
 mod layout;
 mod look;
 pub(super) mod table;
 mod text;
-mod vertex;
 mod write;
 
 use std::io::{BufReader, Read};

@@ -4,7 +4,8 @@ use std::io::Write;
 
 use super::layout::Layout;
 use super::look::Looks;
-use crate::io::flat::{Flat, write_each};
+use crate::io::blocks::write_each;
+use crate::io::flat::Flat;
 use crate::io::text::within_line;
 use crate::io::weld::{Column, Numbering, Owners};
 use crate::io::{Cause, Format, Sink, is_residual};

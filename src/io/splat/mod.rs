@@ -18,6 +18,7 @@ mod spz;
 use std::fmt;
 use std::path::Path;
 
+use super::format::extension;
 use super::{Cause, Error, Loaded, Output, Sink, Source, Written};
 use crate::splat::Cloud;
 
@@ -37,10 +38,10 @@ impl Format {
     /// The format that the extension of `path` names, in any letter case.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("ply") => Ok(Self::Ply),
-            Some("splat") => Ok(Self::Splat),
-            Some("spz") => Ok(Self::Spz),
+        match &*extension(path) {
+            "ply" => Ok(Self::Ply),
+            "splat" => Ok(Self::Splat),
+            "spz" => Ok(Self::Spz),
             _ => Err(Cause::Unsupported("the name is not that of a splat file; end it in .ply, .splat or .spz".into())
                 .at(path)),
         }

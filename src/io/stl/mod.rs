@@ -1,11 +1,13 @@
 //! STL: a soup of triangles. It loads unwelded, because a cut matches edges by position.
 
 mod binary;
+mod colors;
 mod text;
+mod write;
 
 use std::io::Read;
 
-pub(super) use binary::write;
+pub(super) use write::write;
 
 use super::text::{content, find};
 use super::{Cause, Source};

@@ -2,11 +2,13 @@
 
 mod camera;
 mod device;
-mod placement;
+mod plane;
 mod region;
+mod transform;
 pub mod values;
 
 pub use camera::CameraArgs;
 pub use device::DeviceArgs;
-pub use placement::{PlacementArgs, rotation};
-pub use region::{PlaneArg, RegionArgs, oriented_box};
+pub use plane::PlaneArg;
+pub use region::{RegionArgs, oriented_box};
+pub use transform::TransformArgs;

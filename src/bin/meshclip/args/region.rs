@@ -1,9 +1,11 @@
 use anyhow::Context;
+use meshclip::Region;
 use meshclip::glam::{DAffine3, DMat4, DVec3};
 use meshclip::scene::WorldBounds;
-use meshclip::{Plane, Region};
 
-use super::{CameraArgs, rotation, values};
+use super::plane::{Coordinate, PlaneArg};
+use super::transform::rotation;
+use super::{CameraArgs, values};
 
 /// A region: what all of its options have in common.
 #[derive(clap::Args)]
@@ -49,83 +51,8 @@ impl RegionArgs {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Coordinate {
-    Absolute(f64),
-    /// Of the way across the bounds.
-    Fraction(f64),
-}
-
-/// A plane as it is given, perhaps by a percentage of bounds that are not known yet.
-#[derive(Clone, Copy)]
-pub enum PlaneArg {
-    General(Plane),
-    /// Keeps what lies from `at` towards `sign` along `axis`.
-    Limit {
-        axis: usize,
-        sign: f64,
-        at: Coordinate,
-    },
-}
-
-impl Coordinate {
-    fn resolve(self, axis: usize, bounds: &impl Fn() -> WorldBounds) -> f64 {
-        match self {
-            Self::Absolute(value) => value,
-            // Exact at both ends, so that 0% and 100% remove nothing, and on an axis along which the model is flat.
-            Self::Fraction(1.0) => bounds().max[axis],
-            Self::Fraction(fraction) => bounds().min[axis] + fraction * bounds().size()[axis],
-        }
-    }
-}
-
-impl PlaneArg {
-    pub fn resolve(self, bounds: &impl Fn() -> WorldBounds) -> Plane {
-        match self {
-            Self::General(plane) => plane,
-            Self::Limit { axis, sign, at } => Plane::new(DVec3::AXES[axis] * sign, -sign * at.resolve(axis, bounds)),
-        }
-    }
-}
-
-impl std::str::FromStr for PlaneArg {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        plane(text)
-    }
-}
-
-fn coordinate(text: &str) -> Result<Coordinate, String> {
-    match text.trim().strip_suffix('%') {
-        Some(percent) => Ok(Coordinate::Fraction(values::number(percent)? / 100.0)),
-        None => values::number(text).map(Coordinate::Absolute),
-    }
-}
-
 fn corners(text: &str) -> Result<[Coordinate; 6], String> {
-    values::list(text, coordinate)
-}
-
-fn plane(text: &str) -> Result<PlaneArg, String> {
-    let text = text.trim().to_ascii_lowercase();
-    let Some(axis) = ['x', 'y', 'z'].iter().position(|&name| text.starts_with(name)) else {
-        let [a, b, c, d] = values::numbers(&text)?;
-        let plane = Plane::new([a, b, c], d);
-        let zero_normal = |_| "it has a zero normal; at least one of A, B and C must not be zero".into();
-        return Region::from(plane).validate().map(|()| PlaneArg::General(plane)).map_err(zero_normal);
-    };
-    let rest = text[1..].trim_start();
-    let (sign, limit) = match (rest.strip_prefix(['>', '≥']), rest.strip_prefix(['<', '≤'])) {
-        (Some(limit), _) => (1.0, limit),
-        (_, Some(limit)) => (-1.0, limit),
-        _ => {
-            return Err(
-                "an axis needs <= or >= and a limit, in quotes so that the shell passes them on: 'z<=1.5'".into()
-            );
-        }
-    };
-    Ok(PlaneArg::Limit { axis, sign, at: coordinate(limit.strip_prefix('=').unwrap_or(limit))? })
+    values::list(text, str::parse)
 }
 
 /// A centre, half sizes and perhaps a rotation.

@@ -13,7 +13,7 @@ use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
 use meshclip::{Clipper, Keep};
 pub use summary::Summary;
 
-use crate::args::{DeviceArgs, PlacementArgs, RegionArgs, values};
+use crate::args::{DeviceArgs, RegionArgs, TransformArgs, values};
 use crate::{files, render, splat};
 
 const EXAMPLES: &str = "Examples:
@@ -49,7 +49,7 @@ pub struct Args {
     #[arg(long)]
     pieces: bool,
     #[command(flatten)]
-    placement: PlacementArgs,
+    transform: TransformArgs,
     /// Print the summary as JSON on standard output too
     #[arg(long)]
     json: bool,
@@ -99,7 +99,7 @@ impl CapArgs {
 
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
-    let placement = args.placement.transform().context("--scale")?;
+    let placement = args.transform.transform().context("--scale")?;
     if splat::holds_splats(&args.input, args.splats.given(), args.given_for_meshes())? {
         let Args { input, output, rest, keep, region, splats: crop, json, .. } = args;
         let (rest, preview, keeps_outside) = (rest.as_deref(), args.preview.as_deref(), *keep == Side::Outside);

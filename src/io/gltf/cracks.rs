@@ -10,11 +10,11 @@ use glam::{IVec3, Vec3};
 use crate::mesh::position_key;
 use crate::{Bounds, Mesh};
 
-/// Real seams have a vertex or two in a cell; the limit keeps the search linear for any file.
+/// Real cracks have a vertex or two in a cell; the limit keeps the search linear for any file.
 const MAX_IN_CELL: usize = 32;
 
 /// Moves each border vertex of `parts` onto the nearest of an earlier part, if their two roundings can explain the gap.
-pub(super) fn close_seams(parts: &mut [&mut Mesh]) {
+pub(super) fn close_cracks(parts: &mut [&mut Mesh]) {
     // The decoder does not tell the number of bits, but only the right one puts every vertex on a grid.
     let steps = |bits| parts.iter().map(|part| grid_step(part, bits)).collect::<Option<Vec<f32>>>();
     let Some(steps) = (10..=20).filter(|_| parts.len() > 1).find_map(steps) else { return };

@@ -5,7 +5,7 @@ use super::values;
 
 /// How a result is scaled and turned.
 #[derive(clap::Args)]
-pub struct PlacementArgs {
+pub struct TransformArgs {
     /// Scale the result about the origin, after the cut
     #[arg(long, value_name = "F", value_parser = values::positive, allow_negative_numbers = true)]
     scale: Option<f64>,
@@ -14,7 +14,7 @@ pub struct PlacementArgs {
     rotate: Option<DVec3>,
 }
 
-impl PlacementArgs {
+impl TransformArgs {
     pub fn transform(&self) -> Result<Transform, GeometryError> {
         Transform::new(DMat4::from_mat3(rotation(self.rotate.unwrap_or_default()) * self.scale.unwrap_or(1.0)))
     }

@@ -1,4 +1,4 @@
-//! Gives meaning to the properties of vertices, and to those that faces share with them.
+//! Turns the columns of vertices and faces into positions and attributes, by their names.
 
 use super::header::Kind;
 use super::table::{Column, Table, Values};
