@@ -25,10 +25,24 @@ pub(super) fn channel_from_byte(channel: usize, byte: u8) -> f32 {
     if channel == 3 { f32::from(byte) / 255.0 } else { LINEAR[usize::from(byte)] }
 }
 
+/// Like [`channel_to_file`], to the nearest byte.
+pub(super) fn channel_to_byte(channel: usize, value: f32) -> u8 {
+    /// So many that no two steps from one byte to the next are in the same cell.
+    const CELLS: usize = 4096;
+    /// The byte at the start of each cell, and the value at which the next byte starts.
+    static STEPS: LazyLock<[(u8, f32); CELLS]> = LazyLock::new(|| {
+        let byte = |cell: usize| (linear_to_srgb(cell as f32 / CELLS as f32) * 255.0 + 0.5) as u8;
+        std::array::from_fn(|cell| (byte(cell), srgb_to_linear((f32::from(byte(cell)) + 0.5) / 255.0)))
+    });
+    let (byte, step) = STEPS[((value * CELLS as f32) as usize).min(CELLS - 1)];
+    if channel == 3 { (value * 255.0 + 0.5) as u8 } else { byte.saturating_add(u8::from(value >= step)) }
+}
+
 /// Like [`linear_to_srgb`], but gives back the very number that a text with up to six decimal places had.
 pub(super) fn to_srgb_decimal(linear: f32) -> f32 {
-    let short = ((f64::from(linear_to_srgb(linear)) * 1e6).round() / 1e6) as f32;
-    if srgb_to_linear(short) == linear { short } else { linear_to_srgb(linear) }
+    let exact = linear_to_srgb(linear);
+    let short = ((f64::from(exact) * 1e6).round() / 1e6) as f32;
+    if short == exact || srgb_to_linear(short) == linear { short } else { exact }
 }
 
 /// Scales colours that count to 255, as some programs write them where fractions belong.

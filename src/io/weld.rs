@@ -4,7 +4,8 @@ use std::hash::{BuildHasher, Hasher};
 
 use super::flat::Flat;
 use crate::Topology;
-use crate::mesh::position_key;
+use crate::mesh::{position_key, runs};
+use crate::scene::push;
 
 const NONE: u32 = u32::MAX;
 
@@ -55,7 +56,7 @@ impl<'a> Owners<'a> {
         let mesh = &self.flat.mesh;
         // A connected surface has half a vertex for each triangle, and a soup has three.
         if !has_seams && mesh.positions().len() <= mesh.triangles().len() * 5 / 4 {
-            return self.number(|_, next| next);
+            return self.keep_apart();
         }
         let doubles = self.flat.doubles.as_deref().map(|doubles| (bytemuck::cast_slice(doubles), 6));
         let columns: Vec<Column> = columns.iter().copied().chain(doubles).collect();
@@ -72,47 +73,80 @@ impl<'a> Owners<'a> {
 
     /// Numbers the vertices in use, welding none.
     pub fn keep_apart(&self) -> Numbering {
-        self.number(|_, next| next)
+        self.number(|_| ())
     }
 
     /// Welds the vertices that have the same `key` and the same rows.
     fn weld(&self, columns: &[Column], key: impl Fn(usize) -> Option<u128>) -> Numbering {
         let rows = |vertex: usize| columns.iter().map(move |(words, width)| &words[vertex * width..][..*width]);
-        let state = foldhash::fast::RandomState::default();
-        // Open addressing over vertex numbers takes a tenth of the memory of a map that stores its keys.
-        let mut table = vec![NONE; (self.submeshes.len() * 5 / 4 + 1).next_power_of_two()];
-        self.number(|vertices, next| {
-            let vertex = vertices[next as usize] as usize;
-            let Some(own) = key(vertex) else { return next };
+        let state = foldhash::quality::RandomState::default();
+        let hash = |vertex: usize| {
             let mut hasher = state.build_hasher();
-            hasher.write_u128(own);
-            rows(vertex).for_each(|row| hasher.write(bytemuck::cast_slice(row)));
-            let mut slot = hasher.finish() as usize;
-            loop {
-                slot &= table.len() - 1;
-                let Some(&other) = vertices.get(table[slot] as usize) else {
-                    table[slot] = next;
-                    return next;
-                };
-                if key(other as usize) == Some(own) && rows(other as usize).zip(rows(vertex)).all(|(a, b)| a == b) {
-                    return table[slot];
-                }
-                slot += 1;
+            hasher.write_u128(key(vertex)?);
+            rows(vertex).flatten().for_each(|&word| hasher.write_u32(word));
+            Some(hasher.finish() as u32)
+        };
+        let are_same = |a: usize, b: usize| key(a) == key(b) && rows(a).zip(rows(b)).all(|(a, b)| a == b);
+        let mut firsts = Firsts::new(self.submeshes.len());
+        let mut hashes = Vec::new();
+        self.number(|batch| {
+            hashes.clear();
+            hashes.extend(batch.iter().map(|&vertex| hash(vertex as usize)));
+            firsts.prefetch(hashes.iter().flatten());
+            for (vertex, hash) in batch.iter_mut().zip(&hashes) {
+                let is_same = |other: u32| are_same(other as usize, *vertex as usize);
+                *vertex = hash.map_or(*vertex, |hash| firsts.get_or_insert(hash, *vertex, is_same));
             }
         })
     }
 
-    /// Offers each used vertex, as the last of those so far, the next number; `choose` may give an earlier one.
-    fn number(&self, mut choose: impl FnMut(&[u32], u32) -> u32) -> Numbering {
-        let (mut vertices, mut numbers) = (Vec::new(), vec![0; self.submeshes.len()]);
-        for vertex in (0..numbers.len()).filter(|&vertex| self.submeshes[vertex] != NONE) {
-            let next = vertices.len() as u32;
-            vertices.push(vertex as u32);
-            numbers[vertex] = choose(&vertices, next);
-            if numbers[vertex] != next {
-                vertices.pop();
+    /// Numbers the vertices in use. `weld` may replace each of a batch by an earlier one, whose number it then shares.
+    fn number(&self, mut weld: impl FnMut(&mut [u32])) -> Numbering {
+        let (mut vertices, mut numbers, mut batch) = (Vec::new(), vec![0; self.submeshes.len()], Vec::new());
+        for run in runs(0..self.submeshes.len(), 256) {
+            let used = run.filter(|&vertex| self.submeshes[vertex] != NONE).map(|vertex| vertex as u32);
+            batch.clear();
+            batch.extend(used.clone());
+            weld(&mut batch);
+            for (vertex, &first) in used.zip(&batch) {
+                numbers[vertex as usize] =
+                    if first == vertex { push(&mut vertices, vertex) as u32 } else { numbers[first as usize] };
             }
         }
         Numbering { vertices, numbers }
+    }
+}
+
+/// The first vertex of each kind, by open addressing. Waiting for memory is most of a weld's time, and a library's
+/// table cannot be asked for many slots at once.
+struct Firsts {
+    /// A vertex, and in the bits above `mask` those of its hash.
+    slots: Vec<u32>,
+    mask: u32,
+}
+
+impl Firsts {
+    fn new(vertices: usize) -> Self {
+        let size = (vertices * 5 / 4 + 2).next_power_of_two();
+        Self { slots: vec![NONE; size], mask: size as u32 - 1 }
+    }
+
+    /// Loads that do not depend on each other wait together.
+    fn prefetch<'a>(&self, hashes: impl Iterator<Item = &'a u32>) {
+        std::hint::black_box(hashes.fold(0, |any, hash| any | self.slots[(hash & self.mask) as usize]));
+    }
+
+    fn get_or_insert(&mut self, hash: u32, vertex: u32, is_same: impl Fn(u32) -> bool) -> u32 {
+        let (tag, mut at) = (hash & !self.mask, hash & self.mask);
+        loop {
+            let slot = &mut self.slots[at as usize];
+            if *slot == NONE {
+                *slot = tag | vertex;
+                return vertex;
+            } else if *slot & !self.mask == tag && is_same(*slot & self.mask) {
+                return *slot & self.mask;
+            }
+            at = (at + 1) & self.mask;
+        }
     }
 }

@@ -40,6 +40,7 @@ fn text_on_one_line_is_read_whole() {
 fn a_large_text_is_read_whole() {
     let loaded = load("a.stl", format!("solid a\n{0}endsolid\nsolid b\n{0}endsolid", FACET.repeat(20_000)));
     assert_eq!(mesh(&loaded).submeshes()[1].triangles(), 20_000..40_000);
+    assert_refused("a.stl", format!("solid a\n{}", FACET.repeat(20_000)), "line 140001: it ends before `endsolid`");
 }
 
 #[test]
@@ -60,6 +61,9 @@ fn a_soup_is_welded_for_an_indexed_format() {
     for name in ["a.obj", "a.ply"] {
         assert_eq!(mesh(&through(&loaded.scene, name)).positions().len(), 8);
     }
+    let ring = Mesh::ring(100_000);
+    let welded = through(&through(&Scene::from_mesh("ring", ring.clone()), "a.stl").scene, "a.ply");
+    assert!(mesh(&welded).positions().len() == ring.positions().len() && soup(mesh(&welded)) == soup(&ring));
 }
 
 #[test]

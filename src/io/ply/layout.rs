@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::header::Kind;
-use crate::io::convention::channel_to_file;
+use crate::io::convention::{channel_to_byte, channel_to_file};
 use crate::io::residual::{self, is_residual};
 use crate::io::text::{UniqueNames, within_line};
 use crate::{Attribute, Scalar, Semantic, Submesh};
@@ -59,10 +59,12 @@ impl<'a> Layout<'a> {
         self.add(if lost.is_some() { "float" } else { "uchar" }, names, move |row, submesh, bytes| {
             let tint = submesh.material.and_then(|material| tints.get(material as usize)).unwrap_or(&[1.0; 4]);
             for (channel, tint) in tint[..names.len()].iter().enumerate() {
-                let value = channel_to_file(channel, cell(colors, row, channel).unwrap_or(1.0) * tint);
-                match lost {
-                    None => bytes.push((value * 255.0 + 0.5) as u8),
-                    Some(_) => bytes.extend((value + cell(lost, row, channel).unwrap_or(0.0)).to_le_bytes()),
+                let value = cell(colors, row, channel).unwrap_or(1.0) * tint;
+                if lost.is_some() {
+                    let exact = channel_to_file(channel, value) + cell(lost, row, channel).unwrap_or(0.0);
+                    bytes.extend(exact.to_le_bytes());
+                } else {
+                    bytes.push(channel_to_byte(channel, value));
                 }
             }
         });
