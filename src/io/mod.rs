@@ -16,6 +16,7 @@ mod error;
 mod flat;
 mod format;
 mod gltf;
+pub mod layers;
 mod model;
 mod obj;
 mod output;

@@ -3,6 +3,7 @@
 use glam::DMat4;
 
 use super::residual::Positions;
+use super::seams::Seams;
 use super::{Cause, Source};
 use crate::scene::Scene;
 use crate::{Attribute, Mesh, Submesh, Topology};
@@ -23,6 +24,14 @@ impl Model {
     pub fn end_submesh(&mut self, topology: Topology) -> &mut Submesh {
         let start = self.submeshes.last().map_or(0, |last| last.triangles.end);
         self.submeshes.push_mut(Submesh { topology, ..Submesh::new("", start..(self.indices.len() / 3) as u32) })
+    }
+
+    /// Adds the vertices that `seams` made, as copies of those that they were split from.
+    pub fn add_seams(&mut self, seams: &Seams) {
+        seams.extend(&mut self.positions.points, 1);
+        for Attribute { field, words } in self.attributes.iter_mut().chain(&mut self.positions.residual) {
+            seams.extend(words, field.width);
+        }
     }
 
     /// Makes each vertex a point.

@@ -18,6 +18,14 @@ pub(super) fn triangulate(positions: &[[f32; 3]], vertices: &[u32], mut emit: im
     match *vertices {
         [] | [_] | [_, _] => {}
         [a, b, c] => emit([a, b, c]),
+        [a, b, c, d] => {
+            let at = |vertex: u32| positions[vertex as usize].to_vector();
+            let diagonal = at(c) - at(a);
+            let (left, right) = ((at(b) - at(a)).cross(diagonal), diagonal.cross(at(d) - at(a)));
+            let is_inside = left.dot(left + right) > 0.0 && right.dot(left + right) > 0.0;
+            emit([a, b, if is_inside { c } else { d }]);
+            emit([if is_inside { a } else { b }, c, d]);
+        }
         _ => split(positions, vertices, emit),
     }
 }
@@ -29,9 +37,6 @@ fn split(positions: &[[f32; 3]], vertices: &[u32], mut emit: impl FnMut([u32; 3]
     let areas = || fan().map(|[_, b, c]| arm(b).cross(arm(c)));
     let normal: DVec3 = areas().sum();
     let fan_is_sound = areas().all(|area| area.dot(normal) > 0.0);
-    if let &[a, b, c, d] = vertices {
-        return if fan_is_sound { [[a, b, c], [a, c, d]] } else { [[a, b, d], [b, c, d]] }.into_iter().for_each(emit);
-    }
 
     // Dropping a coordinate is exact, so points that are in line stay in line.
     let axis = normal.abs().max_position();

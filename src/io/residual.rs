@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use glam::DVec3;
 
 use crate::mesh::position_key;
-use crate::{Attribute, Mesh, Semantic, ToVector};
+use crate::{Attribute, Mesh, Semantic, parallel};
 
 /// Ends the name of each attribute made here.
 const SUFFIX: &str = ".residual";
@@ -51,31 +51,39 @@ impl Positions {
     /// From numbers that the file declares to be doubles.
     pub fn from_doubles(doubles: &[[f64; 3]]) -> Self {
         let origin = far_origin(bounds(doubles));
-        let parts = |double: &[f64; 3]| (double.to_vector() - origin).to_array().map(split);
-        let points: Vec<[f32; 3]> = doubles.iter().map(|double| parts(double).map(|part| part.0)).collect();
-        let row = |(double, &point)| {
-            let [x, y, z] = parts(double).map(|part| part.1);
-            [x, y, z, seal(point)]
+        let row = |double: &[f64; 3]| {
+            let [x, y, z] = (DVec3::from(*double) - origin).to_array();
+            let [(x, dx), (y, dy), (z, dz)] = [split(x), split(y), split(z)];
+            ([x, y, z], [dx, dy, dz, seal([x, y, z])])
         };
-        let rows: Vec<i32> = doubles.iter().zip(&points).flat_map(row).collect();
-        Self { points, origin, residual: Some(Attribute::new(semantic("position"), 4, rows)) }
+        let (points, rows): (Vec<_>, Vec<_>) = doubles.iter().map(row).unzip();
+        Self { points, origin, residual: Some(Attribute::new(semantic("position"), 4, rows.into_flattened())) }
     }
 
-    /// From text, which does not say how precise it is. It is kept as doubles only where `f32` would do harm.
-    pub fn from_decimals(decimals: &[[f64; 3]]) -> Self {
+    /// From the chunks of a text, which does not say how precise it is. Doubles are kept only where `f32` does harm.
+    pub fn from_decimals(chunks: &[&[[f64; 3]]]) -> Self {
         /// From here on `f32` cannot hold three decimal places.
         const LARGE: f64 = 8192.0;
         /// Map coordinates, where even round numbers call for cuts finer than `f32` can place.
         const SURVEY: f64 = 1e5;
-        let [min, max] = bounds(decimals);
+        let boxes =
+            parallel::map(chunks.iter().filter(|chunk| !chunk.is_empty()), |chunk| bounds(chunk).map(Into::into));
+        let [min, max] = bounds(boxes.as_flattened());
         let (reach, is_far) = ((-min).max(max).max_element(), far_origin([min, max]) != DVec3::ZERO);
         let is_float = |&decimal: &f64| {
-            f64::from(decimal as f32) == decimal || ryu::Buffer::new().format(decimal as f32).parse() == Ok(decimal)
+            f64::from(decimal as f32) == decimal || zmij::Buffer::new().format(decimal as f32).parse() == Ok(decimal)
         };
-        if is_far && reach >= SURVEY || (is_far || reach >= LARGE) && !decimals.as_flattened().iter().all(is_float) {
-            return Self::from_doubles(decimals);
+        let are_floats = || !parallel::map(chunks, |chunk| chunk.as_flattened().iter().all(is_float)).contains(&false);
+        if is_far && reach >= SURVEY || (is_far || reach >= LARGE) && !are_floats() {
+            return Self::from_doubles(&chunks.concat());
         }
-        Self::from_floats(decimals.iter().map(|decimal| decimal.map(|coordinate| coordinate as f32)).collect())
+        let mut points = bytemuck::zeroed_vec(chunks.iter().map(|chunk| chunk.len()).sum());
+        let mut rest = &mut points[..];
+        let shares = chunks.iter().filter_map(|chunk| Some((chunk, rest.split_off_mut(..chunk.len())?)));
+        parallel::map(shares, |(chunk, points): (_, &mut [[f32; 3]])| {
+            points.as_flattened_mut().iter_mut().zip(chunk.as_flattened()).for_each(|(float, &it)| *float = it as f32);
+        });
+        Self::from_floats(points)
     }
 }
 

@@ -4,12 +4,14 @@
 //! followed, and nothing but an image is read from outside the model's folder, by `..` or by a symbolic link.
 
 use std::fs::{self, File};
-use std::io::{Cursor, ErrorKind, Read};
+use std::io::{Cursor, ErrorKind, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use image::{ImageFormat, ImageReader};
 
 use super::{Cause, Error, Loaded, Notice};
+use crate::parallel;
 use crate::scene::Image;
 
 pub(super) const NOT_A_FILE: &str = "it is a folder, pipe or device; name a file";
@@ -36,16 +38,34 @@ impl Source {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
 
+    /// The number of bytes in the model's file.
+    pub fn length(&self) -> Result<u64, Cause> {
+        regular_length(&self.path)
+    }
+
     /// The model's file and its length, to read in pieces.
     pub fn open(&self) -> Result<(File, u64), Cause> {
-        let length = regular_length(&self.path)?;
+        let length = self.length()?;
         Ok((File::open(&self.path)?, length))
     }
 
     /// All of the model's file.
     pub fn bytes(&self) -> Result<Vec<u8>, Cause> {
-        regular_length(&self.path)?;
-        Ok(fs::read(&self.path)?)
+        self.bytes_in(0..self.length()?)
+    }
+
+    /// Part of the model's file. Most of the time goes to touching new pages, which the cores share.
+    pub fn bytes_in(&self, range: Range<u64>) -> Result<Vec<u8>, Cause> {
+        const PIECE: usize = 1 << 22;
+        let bytes = usize::try_from(range.end - range.start).ok().and_then(|size| bytemuck::try_zeroed_vec(size).ok());
+        let mut bytes = bytes.ok_or(std::io::Error::from(ErrorKind::OutOfMemory))?;
+        let pieces = parallel::map(bytes.chunks_mut(PIECE).zip(range.step_by(PIECE)), |(piece, start)| {
+            let mut file = File::open(&self.path)?;
+            file.seek(SeekFrom::Start(start))?;
+            file.read_exact(piece)
+        });
+        pieces.into_iter().collect::<Result<(), _>>()?;
+        Ok(bytes)
     }
 
     /// Tells the user something, once.

@@ -1,4 +1,5 @@
-use meshclip::Topology;
+use meshclip::scene::linear_to_srgb;
+use meshclip::{Attribute, Topology};
 
 use super::*;
 
@@ -136,4 +137,31 @@ fn what_only_carries_precision_is_not_reported_as_lost() {
         property float red\nproperty float green\nproperty float blue\nend_header";
     let file = cloud(&["x", "y", "z"], "0 0 0\n1 0 0\n0 1 0\n").replace("end_header", faces) + "3 0 1 2 0.1 0.2 0.3\n";
     assert_eq!(through(&load("a.ply", file).scene, "b.glb").notices, []);
+}
+
+#[test]
+fn colours_are_written_as_the_nearest_byte() {
+    let colors: Vec<[f32; 3]> = (-100..=30_100).map(|step| [step as f32 / 30_000.0; 3]).collect();
+    let points = Mesh::new(colors.clone(), (0..colors.len() as u32).flat_map(|at| [at; 3]).collect::<Vec<_>>());
+    let scene = Scene::from_mesh("ramp", points.unwrap().with_attribute(Attribute::colors(&colors)).unwrap());
+    let back = at_corners::<3>(mesh(&through(&scene, "b.ply")), Semantic::Color);
+    for (given, found) in colors.iter().zip(back.iter().step_by(3)) {
+        let [given, found] = [given[0].clamp(0.0, 1.0), found[0]].map(|linear| linear_to_srgb(linear) * 255.0);
+        assert!((given - found).abs() <= 0.5001, "{given} became {found}");
+    }
+}
+
+#[test]
+fn a_large_text_is_read_whole_however_its_records_lie_on_lines() {
+    let ring = Mesh::ring(60_000);
+    let vertices: String = ring.positions().iter().map(|[x, y, z]| format!("{x} {y} {z}\n")).collect();
+    let faces: String = ring.triangles().iter().map(|[a, b, c]| format!("3 {a} {b} {c}\n")).collect();
+    let element = format!("element face {}\nproperty list uchar int vertex_indices\nend_header", faces.lines().count());
+    let text = cloud(&["x", "y", "z"], &vertices).replace("end_header", &element) + &faces;
+    for variant in [text.clone(), text.replace("\n3 ", "\r\n\r\n3 "), text.replace("\n3 ", "\n3\n")] {
+        let loaded = load("a.ply", variant);
+        assert!(soup(mesh(&loaded)) == soup(&ring) && loaded.notices.is_empty());
+    }
+    assert_mentions(&load("a.ply", format!("{text}3 0 1 2\n")).notices, "more than its header declares");
+    assert_refused("a.ply", format!("{}x\n", text.trim_end()), &format!("line {}: ", text.lines().count()));
 }

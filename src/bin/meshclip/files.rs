@@ -41,7 +41,11 @@ pub fn while_opening<T, C: Send>(
 }
 
 pub fn stage(output: &mut Output, scene: &Scene, path: &Path) -> anyhow::Result<()> {
-    Ok(console::progress(format_args!("writing {}", path.display()), || output.write(scene, path))?)
+    writing(path, || output.write(scene, path))
+}
+
+pub fn writing(path: &Path, write: impl FnOnce() -> Result<(), io::Error>) -> anyhow::Result<()> {
+    Ok(console::progress(format_args!("writing {}", path.display()), write)?)
 }
 
 pub fn commit(output: Output) -> anyhow::Result<Written> {

@@ -11,25 +11,24 @@ use crate::scene::join::smooth_normals;
 use crate::{Attribute, Mesh, Semantic};
 
 pub(super) fn assemble(mut chunks: Vec<Chunk>, source: &mut Source) -> Result<Scene, Cause> {
-    let mut colors = gather_colors(&mut chunks);
-    let mut decimals = gather(&mut chunks, |chunk| &mut chunk.positions);
+    let decimals: Vec<_> = chunks.iter().map(|chunk| &chunk.positions[..]).collect();
+    let mut model = Model { positions: Positions::from_decimals(&decimals), ..Model::default() };
+    model.attributes.extend(gather_colors(&mut chunks));
+    chunks.iter_mut().for_each(|chunk| chunk.positions = Vec::new());
     let (uvs, normals) = (gather(&mut chunks, |chunk| &mut chunk.uvs), gather(&mut chunks, |chunk| &mut chunk.normals));
-    let is_cloud = chunks.iter().all(|chunk| chunk.corners.is_empty());
-    let mut seams = Seams::new(decimals.len());
+    let (count, is_cloud) = (model.positions.points.len(), chunks.iter().all(|chunk| chunk.corners.is_empty()));
+    let mut seams = Seams::new(if uvs.is_empty() && normals.is_empty() { 0 } else { count });
     if is_cloud {
-        let own = |count: usize, vertex: usize| if count == decimals.len() { vertex as u32 } else { ABSENT };
-        seams.keys =
-            (0..decimals.len()).map(|vertex| Some([own(uvs.len(), vertex), own(normals.len(), vertex)])).collect();
+        let own = |rows: usize, vertex: u32| if rows == count { vertex } else { ABSENT };
+        seams.keys.iter_mut().zip(0..).for_each(|(key, at)| *key = Some([own(uvs.len(), at), own(normals.len(), at)]));
     } else if chunks.iter().any(|chunk| !chunk.keys.is_empty()) {
         for chunk in &mut chunks {
             let keys = std::mem::take(&mut chunk.keys).into_iter().chain(std::iter::repeat([ABSENT; 2]));
             chunk.corners.iter_mut().zip(keys).for_each(|(corner, key)| *corner = seams.vertex(*corner, key));
         }
-        seams.extend(&mut decimals, 1);
+        model.add_seams(&seams);
     }
 
-    let mut model = Model { positions: Positions::from_decimals(&decimals), ..Model::default() };
-    drop(decimals);
     let mut parts = Parts::default();
     chunks.into_iter().for_each(|chunk| parts.add(chunk, &model.positions.points, source));
     parts.report(!model.positions.points.is_empty(), source)?;
@@ -50,10 +49,6 @@ pub(super) fn assemble(mut chunks: Vec<Chunk>, source: &mut Source) -> Result<Sc
         }
         model.attributes.extend(convention::uvs_from_file(uvs));
     }
-    if let Some(colors) = &mut colors {
-        seams.extend(&mut colors.words, colors.field.width);
-    }
-    model.attributes.extend(colors);
     let mut scene = model.into_scene(source)?;
     (scene.materials, scene.images) = (library.materials, library.images);
     Ok(scene)

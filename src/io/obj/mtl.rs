@@ -85,7 +85,7 @@ impl Library {
             };
             fault = fault.or(result.err());
         }
-        fault.map_or(Ok(()), |fault| Err(fault.locate(text, 0)))
+        fault.map_or(Ok(()), |fault| Err(fault.locate(text)))
     }
 
     fn read_map(&mut self, material: usize, keyword: &[u8], whole: Words, folder: &str, source: &mut Source) {

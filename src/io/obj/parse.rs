@@ -1,8 +1,10 @@
 //! Parses the statements of an OBJ file, a chunk of lines to each task.
 
+use super::lines;
 use crate::io::seams::Key;
-use crate::io::text::{self, Fault, Words, quoted};
-use crate::{Mesh, Topology, parallel};
+use crate::io::text::{self, Chunks, Fault, Words, quoted};
+use crate::io::{Cause, Source};
+use crate::{Mesh, Topology};
 
 /// Stands for an index that a corner does not give.
 pub(super) const ABSENT: u32 = u32::MAX;
@@ -42,24 +44,39 @@ pub(super) enum Statement {
 /// Numbers of positions, UVs and normals.
 type Counts = [usize; 3];
 
-pub(super) fn parse(text: &[u8]) -> Result<Vec<Chunk>, Fault<'_>> {
-    let pieces = text::chunks(text, text::line_end);
+pub(super) fn parse(source: &Source) -> Result<Vec<Chunk>, Cause> {
+    let chunks = Chunks::new(source, 0, lines::boundary)?;
     // Counting first lets each task resolve and check its own indices.
-    let mut total = [0; 3];
-    let starts = parallel::map(&pieces, |piece| count(piece)).into_iter().map(|counts| {
-        let start = total;
-        total = std::array::from_fn(|kind| start[kind] + counts[kind]);
-        start
-    });
-    let tasks: Vec<_> = pieces.iter().zip(starts).collect();
-    if total.iter().any(|&count| count > Mesh::MAX_COUNT) {
-        return Err(Fault::new(text, format!("it has more than {} vertices, which is the limit", Mesh::MAX_COUNT)));
+    let counts = chunks.map(|text, _| Ok(count(lines::join_continued(text))))?;
+    let (mut starts, mut total) = (Vec::new(), [0; 3]);
+    for counts in &counts {
+        starts.push(total);
+        total = std::array::from_fn(|kind| total[kind] + counts[kind]);
     }
-    let chunks = parallel::map(tasks, |(piece, start)| {
-        let mut parser = Parser { chunk: Chunk::default(), start, total, end: text.as_ptr_range().end.addr() };
-        text::lines(piece).try_for_each(|line| parser.statement(line)).map(|()| parser.chunk)
-    });
-    chunks.into_iter().collect()
+    total.into_iter().try_for_each(Mesh::check_count)?;
+    chunks.map(|text, number| {
+        let text = lines::join_continued(text);
+        let (positions, uvs, normals) = counts[number].into();
+        let chunk = Chunk {
+            positions: Vec::with_capacity(positions),
+            uvs: Vec::with_capacity(uvs),
+            normals: Vec::with_capacity(normals),
+            ..Chunk::default()
+        };
+        let end = (number + 1 == chunks.count()).then(|| text.as_ptr_range().end.addr());
+        let mut parser = Parser { chunk, start: starts[number], total, end };
+        text::lines(text).try_for_each(|line| parser.statement(line))?;
+        if parser.chunk.counts() != counts[number] {
+            return Err(Fault::new(text, "it changed while it was being read"));
+        }
+        Ok(parser.chunk)
+    })
+}
+
+impl Chunk {
+    fn counts(&self) -> Counts {
+        [self.positions.len(), self.uvs.len(), self.normals.len()]
+    }
 }
 
 fn count(text: &[u8]) -> Counts {
@@ -81,8 +98,8 @@ struct Parser {
     start: Counts,
     /// In the whole file.
     total: Counts,
-    /// The address of the file's end.
-    end: usize,
+    /// The address of the file's end, if that is in this chunk.
+    end: Option<usize>,
 }
 
 impl Parser {
@@ -159,7 +176,7 @@ impl Parser {
             self.chunk.corners.push(position);
         }
         let size = self.chunk.corners.len() - first;
-        if topology == Topology::Triangles && size < 3 && line.0.as_ptr_range().end.addr() == self.end {
+        if topology == Topology::Triangles && size < 3 && self.end == Some(line.0.as_ptr_range().end.addr()) {
             return Err(Fault::new(line.0, "it ends inside a face"));
         }
         match self.chunk.statements.last_mut() {
@@ -170,12 +187,10 @@ impl Parser {
     }
 
     /// Reads an index of the `kind`th of positions, UVs and normals.
-    #[inline]
+    #[inline(always)]
     fn index<'a>(&self, line: &mut Words<'a>, kind: usize) -> Result<u32, Fault<'a>> {
         let Some(given) = line.digits() else { return Ok(ABSENT) };
-        let so_far =
-            self.start[kind] + [self.chunk.positions.len(), self.chunk.uvs.len(), self.chunk.normals.len()][kind];
-        let index = if given < 0 { so_far as i64 + given } else { given - 1 };
+        let index = if given < 0 { (self.start[kind] + self.chunk.counts()[kind]) as i64 + given } else { given - 1 };
         if (0..self.total[kind] as i64).contains(&index) {
             Ok(index as u32)
         } else if kind > 0 && (given == 0 || self.total[kind] == 0) {

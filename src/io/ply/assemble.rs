@@ -3,11 +3,11 @@
 use super::columns;
 use super::header::Header;
 use super::table::{Column, Table};
+use crate::Topology;
 use crate::io::model::Model;
 use crate::io::seams::Seams;
 use crate::io::{Cause, Source, convention, polygon};
 use crate::scene::{Material, Scene, Texture};
-use crate::{Attribute, Topology};
 
 const INDEX_LISTS: &[&str] = &["vertex_indices", "vertex_index", "vertex_ids"];
 
@@ -134,10 +134,7 @@ fn split_at_seams(
         }
         next += length;
     }
-    seams.extend(&mut model.positions.points, 1);
-    for Attribute { field, words } in model.attributes.iter_mut().chain(&mut model.positions.residual) {
-        seams.extend(words, field.width);
-    }
+    model.add_seams(&seams);
     let uvs = seams.keys.iter().map(|key| key.unwrap_or_default().map(f32::from_bits));
     model.attributes.extend(convention::uvs_from_file(uvs.collect()));
     Ok(())

@@ -11,11 +11,10 @@ use crate::io::Cause;
 
 /// Returns the tables, and whether data follows them.
 pub(super) fn read(reader: impl Read, header: &Header) -> Result<(Vec<Table>, bool), Cause> {
-    let mut stream = Stream { reader, buffer: Vec::new(), start: 0, left: header.body_length };
+    let mut stream = Stream { reader, buffer: Vec::new(), start: 0, left: header.body.end - header.body.start };
     let is_big = header.encoding == Encoding::BigEndian;
     let tables = header.elements.iter().map(|element| read_table(&mut stream, element, is_big));
-    // A last line break is not data.
-    Ok((tables.collect::<Result<_, _>>()?, stream.left > 2))
+    Ok((tables.collect::<Result<_, _>>()?, stream.left > super::LINE_BREAK))
 }
 
 /// Where one property is in a record.
@@ -27,7 +26,7 @@ struct Slot {
 }
 
 fn read_table(stream: &mut Stream<impl Read>, element: &Element, is_big: bool) -> Result<Table, Cause> {
-    let mut table = Table::new(element, |property| property.kind == Kind::F64);
+    let mut table = Table::new(element, element.records(), |property| property.kind == Kind::F64);
     let (mut done, mut last_count, mut slots) = (0, 1, Vec::new());
     while done < table.count {
         let fault = |what| Cause::Malformed(format!("{} {done} of {} {what}", element.name, element.count));

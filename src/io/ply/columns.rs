@@ -15,7 +15,7 @@ pub(super) fn take_positions(table: &mut Table) -> Result<Positions, Cause> {
     }
     let doubles: Vec<_> = (0..table.count).map(|vertex| columns.each_ref().map(|column| column.get(vertex))).collect();
     let is_double = columns.iter().any(|column| column.property.kind == Kind::F64);
-    Ok(if is_double { Positions::from_doubles(&doubles) } else { Positions::from_decimals(&doubles) })
+    Ok(if is_double { Positions::from_doubles(&doubles) } else { Positions::from_decimals(&[&doubles]) })
 }
 
 /// The attributes for all the properties that are left. UVs are skipped if the faces have their own.

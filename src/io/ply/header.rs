@@ -1,6 +1,7 @@
 //! The text that opens every PLY file, be it a mesh, a cloud or splats.
 
 use std::io::BufRead;
+use std::ops::Range;
 
 use crate::io::Cause;
 use crate::io::text::{self, Words, quoted};
@@ -74,6 +75,11 @@ pub(in crate::io) struct Element {
 }
 
 impl Element {
+    /// The number of records that take up any of the file.
+    pub fn records(&self) -> usize {
+        if self.properties.is_empty() { 0 } else { self.count }
+    }
+
     /// The bytes in a binary record whose lists, if it has any, are empty.
     pub fn record_size(&self) -> usize {
         self.properties.iter().map(|property| property.length.unwrap_or(property.kind).size()).sum()
@@ -86,10 +92,8 @@ pub(in crate::io) struct Header {
     pub comments: Vec<String>,
     /// In the order that their records follow.
     pub elements: Vec<Element>,
-    /// The number of lines in the header.
-    pub lines: usize,
-    /// The number of bytes after it, which is at least what the elements need.
-    pub body_length: u64,
+    /// The bytes of the file after it, which are at least what the elements need.
+    pub body: Range<u64>,
 }
 
 impl Header {
@@ -100,16 +104,16 @@ impl Header {
             return Err(Cause::Malformed("it does not start with `ply`".into()));
         }
         let mut lines = Lines { reader, left: length, has_lone_cr: false };
-        let mut header =
-            Self { encoding: Encoding::Text, comments: Vec::new(), elements: Vec::new(), lines: 0, body_length: 0 };
+        let mut header = Self { encoding: Encoding::Text, comments: Vec::new(), elements: Vec::new(), body: 0..0 };
+        let mut number = 0;
         loop {
             let line = lines.next()?;
-            header.lines += 1;
+            number += 1;
             if line.trim_ascii() == b"end_header" {
-                header.body_length = lines.left;
+                header.body = length - lines.left..length;
                 return header.check_claims().map(|()| header);
-            } else if header.lines > 1 || line.trim_ascii().is_empty() {
-                header.add(Words(&line)).map_err(|what| Cause::Malformed(format!("line {}: {what}", header.lines)))?;
+            } else if number > 1 {
+                header.add(Words(&line)).map_err(|what| Cause::Malformed(format!("line {number}: {what}")))?;
             }
         }
     }
@@ -158,7 +162,7 @@ impl Header {
     fn check_claims(&self) -> Result<(), Cause> {
         let is_text = self.encoding == Encoding::Text;
         // In text each value takes a digit and a blank, but for the last.
-        let mut left = self.body_length + u64::from(is_text);
+        let mut left = self.body.end - self.body.start + u64::from(is_text);
         for element @ Element { name, count, properties } in &self.elements {
             let size = if is_text { 2 * properties.len() } else { element.record_size() } as u64;
             left = left.checked_sub(size.saturating_mul(*count as u64)).ok_or_else(|| {

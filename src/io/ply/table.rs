@@ -58,18 +58,29 @@ pub(in crate::io) struct Table {
 }
 
 impl Table {
-    /// An empty table, with room for its records if their lists are triangles.
-    pub fn new(element: &Element, is_double: impl Fn(&Property) -> bool) -> Self {
+    /// An empty table, with room for `count` records if their lists are triangles.
+    pub fn new(element: &Element, count: usize, is_double: impl Fn(&Property) -> bool) -> Self {
         let column = |property: &Property| {
-            let room = element.count * if property.length.is_some() { 3 } else { 1 };
+            let room = count * if property.length.is_some() { 3 } else { 1 };
             let values = match is_double(property) {
                 true => Values::Doubles(Vec::with_capacity(room)),
                 false => Values::Words(Vec::with_capacity(room)),
             };
             Column { property: property.clone(), values, runs: Vec::new() }
         };
-        let count = if element.properties.is_empty() { 0 } else { element.count };
         Self { name: element.name.clone(), count, columns: element.properties.iter().map(column).collect() }
+    }
+
+    /// Adds the values of a later part of the same table.
+    pub fn append(&mut self, part: Self) {
+        for (column, more) in self.columns.iter_mut().zip(part.columns) {
+            match (&mut column.values, more.values) {
+                (Values::Words(words), Values::Words(more)) => words.extend(more),
+                (Values::Doubles(doubles), Values::Doubles(more)) => doubles.extend(more),
+                _ => unreachable!("the parts of a table have the same columns"),
+            }
+            more.runs.into_iter().for_each(|(length, records)| column.add_run(length, records));
+        }
     }
 
     /// Takes out the columns of single values with these names, if it has them all.

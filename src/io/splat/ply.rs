@@ -1,7 +1,6 @@
 //! 3DGS PLY. A cloud's records are the file's own, so reading and writing only copy.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use super::properties::{self, has};
@@ -10,7 +9,6 @@ use crate::io::ply::header::{Element, Encoding, Header, Kind};
 use crate::io::ply::table::{Table, Values};
 use crate::io::text::within_line;
 use crate::io::{Cause, Sink, Source, ply};
-use crate::parallel;
 use crate::splat::Cloud;
 
 /// How Brush marks splats that were trained with anti-aliasing, and how Postshot does.
@@ -26,11 +24,11 @@ struct Origin {
 }
 
 pub(super) fn holds_splats(source: &Source) -> Result<bool, Cause> {
-    Ok(find_splats(&open(source)?.1).is_some())
+    Ok(find_splats(&ply::open(source)?.1).is_some())
 }
 
 pub(super) fn read(source: &mut Source) -> Result<Cloud, Cause> {
-    let (reader, header, length) = open(source)?;
+    let (reader, header) = ply::open(source)?;
     let not_splats = || Cause::Unsupported("it holds a mesh or bare points, and no splats; read it as a model".into());
     let splats = find_splats(&header).ok_or_else(not_splats)?;
     let vertex = &header.elements[splats];
@@ -44,7 +42,7 @@ pub(super) fn read(source: &mut Source) -> Result<Cloud, Cause> {
     let layout = properties::layout(vertex)?;
     let has_lists = |element: &Element| element.count > 0 && element.properties.iter().any(|p| p.length.is_some());
     let mut bodies = if header.encoding == Encoding::LittleEndian && !header.elements.iter().any(has_lists) {
-        read_in_place(source, &header, length)?
+        read_in_place(source, &header)?
     } else {
         ply::tables(reader, &header, source)?.iter().map(interleave).collect()
     };
@@ -105,12 +103,6 @@ pub(super) fn extras(cloud: &Cloud) -> Vec<String> {
     unknown.map(|property| format!("the property `{}`", property.name)).chain(others).collect()
 }
 
-fn open(source: &Source) -> Result<(BufReader<File>, Header, u64), Cause> {
-    let (file, length) = source.open()?;
-    let mut reader = BufReader::new(file);
-    Header::read(&mut reader, length).map(|header| (reader, header, length))
-}
-
 /// The element that holds splats, unless the file is a mesh or bare points.
 fn find_splats(header: &Header) -> Option<usize> {
     let is_named = |element: &Element, name| element.name.eq_ignore_ascii_case(name);
@@ -123,28 +115,15 @@ fn is_antialiased_mark(comment: &str) -> bool {
     ANTIALIASED.iter().any(|mark| mark.eq_ignore_ascii_case(comment))
 }
 
-/// Each element's records as the file has them. Most of the time goes to touching new pages, which the cores share.
-fn read_in_place(source: &mut Source, header: &Header, length: u64) -> Result<Vec<Vec<u8>>, Cause> {
-    const PIECE: usize = 1 << 23;
-    let mut start = length - header.body_length;
-    let mut bodies = Vec::new();
+/// Each element's records as the file has them.
+fn read_in_place(source: &mut Source, header: &Header) -> Result<Vec<Vec<u8>>, Cause> {
+    let (mut start, mut bodies) = (header.body.start, Vec::new());
     for element in &header.elements {
-        let mut records = vec![0; element.count * element.record_size()];
-        let read_piece = |(piece, at): (&mut [u8], u64)| {
-            let (mut file, _) = source.open()?;
-            file.seek(SeekFrom::Start(at))?;
-            Ok(file.read_exact(piece)?)
-        };
-        parallel::map(records.chunks_mut(PIECE).zip((start..).step_by(PIECE)), read_piece)
-            .into_iter()
-            .collect::<Result<(), Cause>>()?;
-        start += records.len() as u64;
-        bodies.push(records);
+        let end = start + element.count as u64 * element.record_size() as u64;
+        bodies.push(source.bytes_in(start..end)?);
+        start = end;
     }
-    // A last line break is not data.
-    if length - start > 2 {
-        source.notice("it holds more than its header declares; the rest was ignored");
-    }
+    ply::report_rest(header.body.end - start > ply::LINE_BREAK, source);
     Ok(bodies)
 }
 

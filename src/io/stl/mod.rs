@@ -21,7 +21,7 @@ pub(super) fn read(source: &mut Source) -> Result<Scene, Cause> {
     let is_binary_byte = |byte: &u8| *byte == 0xff || byte.is_ascii_control() && !byte.is_ascii_whitespace();
     let reads_as_text = |text: &[u8]| !text.iter().any(is_binary_byte) || find(text, b"outer loop").is_some();
     let model = if binary::declared_length(&start) != Some(length) && reads_as_text(content(&start)?) {
-        text::read(source.bytes()?)?
+        text::read(source)?
     } else {
         binary::read(file, &start, length, source)?
     };

@@ -1,10 +1,10 @@
 //! Reads text STL. Each `solid` is an object.
 
+use crate::Topology;
 use crate::io::model::Model;
 use crate::io::residual::Positions;
-use crate::io::text::{self, Fault, Words, find, quoted};
-use crate::io::{Cause, polygon};
-use crate::{Topology, parallel};
+use crate::io::text::{self, Chunks, Fault, Words, find, quoted};
+use crate::io::{Cause, Source, polygon};
 
 /// A run of whole facets.
 #[derive(Default)]
@@ -14,21 +14,14 @@ struct Chunk {
     sizes: Vec<usize>,
     /// The number of facets before each `solid`, and its name.
     solids: Vec<(usize, String)>,
-    /// Whether its last statement was `endsolid`, if it has any.
-    is_complete: Option<bool>,
 }
 
-pub(super) fn read(bytes: Vec<u8>) -> Result<Model, Cause> {
-    let text = text::content(&bytes)?;
-    let chunks = text::chunks(text, |rest| find(rest, b"endfacet").map_or(rest.len(), |at| at + b"endfacet".len()));
-    let chunks = parallel::map(chunks, parse).into_iter().collect::<Result<Vec<_>, _>>();
-    let chunks = chunks.map_err(|fault| fault.locate(text, 0))?;
-    if chunks.iter().rev().find_map(|chunk| chunk.is_complete) != Some(true) {
-        return Err(Fault::new(&text[text.trim_ascii_end().len()..], "it ends before `endsolid`").locate(text, 0));
-    }
+pub(super) fn read(source: &Source) -> Result<Model, Cause> {
+    let boundary = |text: &[u8]| find(text, b"endfacet").map_or(text.len(), |at| at + b"endfacet".len());
+    let chunks = Chunks::new(source, 0, boundary)?;
+    let chunks = chunks.map(|text, number| parse(text, number + 1 == chunks.count()))?;
 
-    drop(bytes);
-    let decimals = chunks.iter().map(|chunk| &chunk.positions[..]).collect::<Vec<_>>().concat();
+    let decimals: Vec<_> = chunks.iter().map(|chunk| &chunk.positions[..]).collect();
     let mut model = Model { positions: Positions::from_decimals(&decimals), ..Model::default() };
     let (mut name, mut facet, mut next) = (String::new(), Vec::new(), 0);
     for chunk in chunks {
@@ -54,12 +47,13 @@ fn end_solid(model: &mut Model, name: String) {
     }
 }
 
-fn parse(text: &[u8]) -> Result<Chunk, Fault<'_>> {
-    let (mut words, mut chunk) = (Words(text), Chunk::default());
+/// Each chunk but the last ends with a facet.
+fn parse(text: &[u8], is_last: bool) -> Result<Chunk, Fault<'_>> {
+    let (mut words, mut chunk, mut is_complete) = (Words(text), Chunk::default(), false);
     while !words.is_done() {
         let word = words.word();
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
-        chunk.is_complete = Some(is("endsolid") || is("end"));
+        is_complete = is("endsolid") || is("end");
         if is("facet") {
             let size = parse_facet(&mut words, &mut chunk.positions)?;
             chunk.sizes.push(size);
@@ -76,6 +70,9 @@ fn parse(text: &[u8]) -> Result<Chunk, Fault<'_>> {
                 format!("{} is where `solid`, `facet` or `endsolid` should be", quoted(word)),
             ));
         }
+    }
+    if is_last && !is_complete {
+        return Err(Fault::new(&text[text.trim_ascii_end().len()..], "it ends before `endsolid`"));
     }
     Ok(chunk)
 }

@@ -1,18 +1,17 @@
 //! What the text formats share: lines, chunks for the cores, and faults that know their line.
 
+mod chunks;
 mod words;
 mod write;
 
+pub(super) use chunks::Chunks;
 pub(super) use words::Words;
 pub(super) use write::{UniqueNames, push_number, within_line};
 
 use super::Cause;
 
-/// Stands for the line break in a continued line: a blank between words, but still a line when they are counted.
-pub(super) const SOFT_BREAK: u8 = 0x0c;
-
-/// Bytes of text in one task.
-const CHUNK: usize = 1 << 20;
+/// Ends a text file on old systems.
+const END_MARK: u8 = 0x1a;
 
 /// Something wrong in a text. Lines are counted only once there is a fault to report.
 pub(super) struct Fault<'a> {
@@ -27,58 +26,71 @@ impl<'a> Fault<'a> {
         Self { at, what: what.into() }
     }
 
-    /// Names the line, given the whole text and the number of lines before it.
-    pub fn locate(self, text: &[u8], skipped: usize) -> Cause {
-        let before = &text[..self.at.as_ptr().addr() - text.as_ptr().addr()];
-        let ends_line = |&at: &usize| match text[at] {
-            b'\r' => text.get(at + 1) != Some(&b'\n'),
-            byte => byte == b'\n' || byte == SOFT_BREAK,
-        };
-        let line = skipped + 1 + (0..before.len()).filter(ends_line).count();
-        Cause::Malformed(format!("line {line}: {}", self.what))
+    /// Names the line, given the whole text.
+    pub fn locate(self, text: &[u8]) -> Cause {
+        malformed(&text[..offset(text, self.at)], &self.what)
     }
+}
+
+/// Where `part` starts in `text`.
+pub(super) fn offset(text: &[u8], part: &[u8]) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// The error for a fault that has this text `before` it.
+fn malformed(before: &[u8], what: &str) -> Cause {
+    let ends_line = |&at: &usize| before[at] == b'\n' || before[at] == b'\r' && before.get(at + 1) != Some(&b'\n');
+    Cause::Malformed(format!("line {}: {what}", 1 + (0..before.len()).filter(ends_line).count()))
 }
 
 /// A text file without the marks that editors put before and after it.
 pub(super) fn content(bytes: &[u8]) -> Result<&[u8], Cause> {
+    let text = &bytes[start_mark(bytes)?..];
+    Ok(text.strip_suffix(&[END_MARK]).unwrap_or(text))
+}
+
+/// The length of the byte-order mark, given at least the first three bytes of a file.
+fn start_mark(bytes: &[u8]) -> Result<usize, Cause> {
     match bytes {
         [] => Err(Cause::Malformed("it is empty".into())),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Err(Cause::Unsupported("it is UTF-16 text; save it as UTF-8".into())),
-        [0xef, 0xbb, 0xbf, text @ ..] | text => Ok(text.strip_suffix(&[0x1a]).unwrap_or(text)),
+        [0xef, 0xbb, 0xbf, ..] => Ok(3),
+        _ => Ok(0),
     }
 }
 
 /// Where the first line ends, be it with LF, CR or the text.
+#[inline]
 pub(super) fn line_end(text: &[u8]) -> usize {
+    first_of(text, b'\r', |byte| matches!(byte, b'\n' | b'\r'))
+}
+
+/// Where the first byte that `is_wanted` is, or else the end. No such byte is above `limit`, and few others are not.
+#[inline(always)]
+fn first_of(text: &[u8], limit: u8, is_wanted: impl Fn(u8) -> bool) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-    // Eight bytes at a time: the lowest set bit of this marks the first zero byte.
-    let zeros = |word: u64| word.wrapping_sub(ONES) & !word & (ONES << 7);
-    let (words, tail) = text.as_chunks::<8>();
-    for (at, word) in words.iter().map(|&bytes| u64::from_le_bytes(bytes)).enumerate() {
-        let breaks = zeros(word ^ (ONES * u64::from(b'\n'))) | zeros(word ^ (ONES * u64::from(b'\r')));
-        if breaks != 0 {
-            return at * 8 + breaks.trailing_zeros() as usize / 8;
+    let mut at = 0;
+    while let Some(&bytes) = text[at..].first_chunk() {
+        // Eight bytes at a time: the lowest set bit of this marks the first that is within the limit.
+        let word = u64::from_le_bytes(bytes);
+        let within = word.wrapping_sub(ONES * u64::from(limit + 1)) & !word & (ONES << 7);
+        if within == 0 {
+            at += 8;
+            continue;
         }
+        at += within.trailing_zeros() as usize / 8;
+        if is_wanted(text[at]) {
+            return at;
+        }
+        at += 1;
     }
-    words.len() * 8 + tail.iter().position(is_break).unwrap_or(tail.len())
+    at + text[at..].iter().take_while(|&&byte| !is_wanted(byte)).count()
 }
 
 /// The lines that are not blank.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Words<'_>> {
     let mut rest = Words(text);
     std::iter::from_fn(move || (!rest.is_done()).then(|| Words(rest.line())))
-}
-
-/// Cuts `text` into pieces to parse in parallel. `boundary` finds the first place in a text where one may end.
-pub(super) fn chunks(mut text: &[u8], boundary: impl Fn(&[u8]) -> usize) -> Vec<&[u8]> {
-    let mut chunks = Vec::new();
-    while !text.is_empty() {
-        let (chunk, rest) = text.split_at(text.get(CHUNK..).map_or(text.len(), |tail| CHUNK + boundary(tail)));
-        chunks.push(chunk);
-        text = rest;
-    }
-    chunks
 }
 
 /// Where `needle` first starts.

@@ -1,6 +1,6 @@
 //! Words and numbers, read from the front of a text.
 
-use super::{Fault, find, line_end, quoted};
+use super::{Fault, find, first_of, line_end, quoted};
 use crate::mesh::is_usable;
 
 /// What is left of a text, read a word at a time.
@@ -25,7 +25,7 @@ impl<'a> Words<'a> {
     #[inline]
     pub fn word(&mut self) -> &'a [u8] {
         self.is_done();
-        self.take(self.0.iter().position(u8::is_ascii_whitespace).unwrap_or(self.0.len()))
+        self.take(first_of(self.0, b' ', |byte| byte.is_ascii_whitespace()))
     }
 
     /// The rest of this line.
@@ -57,7 +57,7 @@ impl<'a> Words<'a> {
     }
 
     /// The next word as a whole number, if it is one. Faster than [`Self::number`].
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Option<i64> {
         self.is_done();
         let mut rest = *self;
@@ -67,7 +67,7 @@ impl<'a> Words<'a> {
     }
 
     /// The whole number that starts right here, whatever follows it.
-    #[inline]
+    #[inline(always)]
     pub fn digits(&mut self) -> Option<i64> {
         let sign = usize::from(matches!(self.0.first(), Some(b'-' | b'+')));
         let digits = self.0[sign..].iter().take(18).take_while(|byte| byte.is_ascii_digit());

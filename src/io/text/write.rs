@@ -23,8 +23,8 @@ impl UniqueNames {
 }
 
 /// Appends a blank and the shortest decimal that reads back as `number`.
-pub(in crate::io) fn push_number(text: &mut Vec<u8>, number: impl ryu::Float) {
-    let mut buffer = ryu::Buffer::new();
+pub(in crate::io) fn push_number(text: &mut Vec<u8>, number: impl zmij::Float) {
+    let mut buffer = zmij::Buffer::new();
     let digits = buffer.format(number);
     text.push(b' ');
     text.extend_from_slice(digits.strip_suffix(".0").unwrap_or(digits).as_bytes());

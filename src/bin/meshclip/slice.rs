@@ -1,20 +1,19 @@
 //! `meshclip slice`
 
-mod json;
-mod svg;
-
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::ValueHint;
 use meshclip::glam::{DMat4, DVec3};
+use meshclip::io::layers::{self, Layers};
 use meshclip::io::{Format, Output};
-use meshclip::scene::WorldBounds;
-use meshclip::{Plane, Section, Transform};
+use meshclip::scene::{Scene, SceneMesh, WorldBounds};
+use meshclip::{Clipper, Plane, Section, Transform};
 
 use crate::args::{DeviceArgs, PlaneArg, values};
-use crate::{console, files};
+use crate::console::{self, counted, say};
+use crate::{adapters, files, measure};
 
 const EXAMPLES: &str = "Examples:
   meshclip slice part.stl --axis z --step 0.2 -o layers.svg
@@ -76,50 +75,39 @@ fn unit(text: &str) -> Result<f64, String> {
 
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
-    let is_svg = match args.output.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("svg") => true,
-        Some("json") => false,
-        _ => bail!("{}: layers are written as SVG or JSON; end the name in .svg or .json", args.output.display()),
-    };
+    layers::Format::of(&args.output)?;
     Output::new([&args.input]).check(&args.output)?;
     let (loaded, clipper) = files::read_and_open(&args.input, device)?;
-    let bounds =
-        loaded.scene.bounds()?.with_context(|| format!("{}: there is nothing to slice", args.input.display()))?;
-    let planes = args.planes(bounds)?;
-
-    let origin = crate::measure::origin(&loaded.scene)?;
-    let whole = loaded.scene.flatten(origin)?;
-    let place = Transform::new(DMat4::from_translation(origin))?;
-    let mut sections =
-        console::progress("slicing", || clipper.sections(&whole.mesh, place, &planes, args.close_gaps.unwrap_or(0.0)))?;
-    sections.iter_mut().for_each(view_from_positive_side);
+    let (whole, sections) = console::progress("slicing", || slice(&loaded.scene, &clipper, args))
+        .with_context(|| args.input.display().to_string())?;
 
     let unit = args.unit.unwrap_or(if Format::of(&args.input)?.is_gltf() { 1e3 } else { 1.0 });
-    let text = match is_svg {
-        true => svg::Drawing { sections: &sections, names: &whole.object_names, unit, spread: args.spread }
-            .to_string()
-            .into_bytes(),
-        false => json::layers(&sections, &whole.object_names)?,
-    };
+    let layers = Layers { sections: &sections, object_names: &whole.object_names, unit, spread: args.spread };
     let mut output = Output::new(loaded.files);
-    output.write_bytes(&text, &args.output)?;
+    files::writing(&args.output, || output.write_layers(&layers, &args.output))?;
     files::commit(output)?;
 
     let loops = sections.iter().flat_map(|section| &section.outlines).map(|outline| 1 + outline.holes.len()).sum();
     let open = sections.iter().map(|section| section.open_chains.len()).sum();
-    let [layers, loops_text, open_text] = [(sections.len(), "layer"), (loops, "loop"), (open, "open chain")]
-        .map(|(count, noun)| console::counted(count, noun));
-    console::say(format_args!("adapter  {}", clipper.adapter_info().name));
-    console::say(format_args!(
-        "wrote    {}: {layers}, {loops_text}, {open_text}, in {:.0?}",
-        args.output.display(),
-        start.elapsed()
-    ));
     console::notices((loops + open == 0).then_some("no plane crosses the model, so every layer is empty"));
     console::notices(
         (open > 0).then_some("the mesh is open, so some outlines are lines with no fill; --close-gaps closes them"),
     );
+    let counts = [counted(sections.len(), "layer"), counted(loops, "loop"), counted(open, "open chain")];
+    say(format_args!("adapter  {}", adapters::describe(&clipper.adapter_info())));
+    say(format_args!("wrote    {}: {}", args.output.display(), counts.join(", ")));
+    say(format_args!("time     {:.0} ms", console::milliseconds(start.elapsed())));
     Ok(())
+}
+
+/// All that `scene` draws as one mesh, and its sections.
+fn slice(scene: &Scene, clipper: &Clipper, args: &Args) -> anyhow::Result<(SceneMesh, Vec<Section>)> {
+    let planes = args.planes(scene.bounds()?.context("there is nothing to slice")?)?;
+    let whole = measure::flattened(scene)?;
+    let transform = Transform::new(DMat4::from_translation(measure::origin(scene)?))?;
+    let mut sections = clipper.sections(&whole.mesh, transform, &planes, args.close_gaps.unwrap_or(0.0))?;
+    sections.iter_mut().for_each(view_from_positive_side);
+    Ok((whole, sections))
 }
 
 impl Args {
@@ -160,9 +148,4 @@ fn view_from_positive_side(section: &mut Section) {
             ring.flat.iter_mut().for_each(|point| point.x = -point.x);
         }
     }
-}
-
-/// How far the plane is from the origin, towards the viewer.
-fn offset(section: &Section) -> f64 {
-    section.plane.distance(DVec3::ZERO) + 0.0
 }
