@@ -143,6 +143,13 @@ fn spz_to_spz_keeps_the_quantised_values_of_every_version() {
 }
 
 #[test]
+fn a_large_spz_is_one_gzip_member() {
+    let file = spz(3, 3, &random_columns(40_000, 3, 3), &[]);
+    let (written, _) = write("out.spz", &read("in.spz", &file).unwrap().scene).unwrap();
+    assert!(gunzip(&written) == gunzip(&file));
+}
+
+#[test]
 fn splat_to_splat_keeps_every_byte() {
     let file: Vec<u8> = random_columns(1000, 3, 0).concat();
     assert!(write("out.splat", &read("in.splat", &file).unwrap().scene).unwrap().0 == file);

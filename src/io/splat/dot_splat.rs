@@ -1,14 +1,13 @@
 //! `.splat`: no header, and for each splat six floats (centre, scale) and eight bytes (RGBA, rotation as `wxyz`).
 
-use std::io::Write;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
 
 use super::packing::{color_of_constant, constant_of_color, logit_of_byte, packed, to_byte, unpack};
 use super::{check_count, origin};
+use crate::io::blocks::write_each;
 use crate::io::{Cause, Sink, Source};
-use crate::mesh::runs;
 use crate::splat::{Cloud, Splat};
 
 const SIZE: usize = 32;
@@ -41,9 +40,7 @@ pub(super) fn write(cloud: &Cloud, sink: &mut Sink) -> Result<(), Cause> {
         true => bytemuck::pod_read_unaligned(packed(cloud, index, SIZE)),
         false => encode(&cloud.splat(index)),
     };
-    sink.file(|file| {
-        Ok(runs(0..cloud.len(), 1 << 18).try_for_each(|run| file.write_all(Cloud::map(run, record).as_flattened()))?)
-    })
+    sink.file(|file| Ok(write_each(file, 0..cloud.len(), |index, bytes| bytes.extend_from_slice(&record(index)))?))
 }
 
 /// What any cloud may have that this format cannot hold.

@@ -33,7 +33,7 @@ pub(super) fn logit_of_byte(byte: u8) -> f32 {
 
 /// The nearest byte; NaN gives 0.
 pub(super) fn to_byte(value: f32) -> u8 {
-    value.round() as u8
+    (value + 0.5) as u8
 }
 
 /// The coefficient of the constant harmonic that gives this colour.

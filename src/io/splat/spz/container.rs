@@ -5,11 +5,10 @@
 
 use std::io::{Read, Write};
 
-use flate2::Compression;
 use flate2::read::MultiGzDecoder;
-use flate2::write::GzEncoder;
 use ruzstd::decoding::StreamingDecoder;
 
+use super::gzip;
 use super::quantise::Packing;
 use crate::io::Cause;
 use crate::io::splat::unsupported_degree;
@@ -47,18 +46,18 @@ pub(super) fn read(file: &[u8]) -> Result<Contents, Cause> {
 }
 
 /// Version 3 holds the same values as 4, and more programs read it.
-pub(super) fn write(contents: &Contents, file: impl Write) -> Result<(), Cause> {
+pub(super) fn write(contents: &Contents, file: &mut impl Write) -> Result<(), Cause> {
     let Contents { packing, count, is_antialiased, columns, extensions } = contents;
     let version: u32 = if packing.has_short_rotations { 2 } else { 3 };
     let flags = (u8::from(*is_antialiased) * ANTIALIASED) | (u8::from(!extensions.is_empty()) * HAS_EXTENSIONS);
     let last = [packing.degree as u8, packing.fraction_bits, flags, 0];
-    let mut stream = GzEncoder::new(file, Compression::new(3));
-    stream.write_all([*MAGIC, version.to_le_bytes(), (*count as u32).to_le_bytes(), last].as_flattened())?;
-    columns.iter().try_for_each(|column| stream.write_all(column))?;
-    for Extension { id, payload } in extensions {
-        stream.write_all(&[&id.to_le_bytes(), &(payload.len() as u32).to_le_bytes(), &payload[..]].concat())?;
-    }
-    Ok(stream.finish().map(drop)?)
+    let header = [*MAGIC, version.to_le_bytes(), (*count as u32).to_le_bytes(), last];
+    let framed = |Extension { id, payload }: &Extension| {
+        [&id.to_le_bytes(), &(payload.len() as u32).to_le_bytes(), &payload[..]].concat()
+    };
+    let extensions: Vec<u8> = extensions.iter().flat_map(framed).collect();
+    let body = columns.iter().chain([&extensions]).map(Vec::as_slice);
+    Ok(gzip::write(file, [header.as_flattened()].into_iter().chain(body))?)
 }
 
 fn read_gzip(file: &[u8]) -> Result<Contents, Cause> {

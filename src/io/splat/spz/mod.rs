@@ -1,6 +1,7 @@
 //! SPZ: quantised splats, stored column by column and compressed.
 
 mod container;
+mod gzip;
 mod quantise;
 
 use std::io::Write;
