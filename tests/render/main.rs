@@ -1,6 +1,8 @@
 //! Pixel tests of previews, outlines and painting, on a device with WebGPU's default limits.
 #![cfg(feature = "render")]
 
+#[path = "../devices/mod.rs"]
+mod devices;
 mod framing;
 mod outline;
 mod paint;

@@ -81,8 +81,18 @@ fn every_copy_of_a_node_is_drawn_and_a_flattened_one_is_harmless() {
 }
 
 #[test]
+fn what_reaches_into_the_picture_by_a_pixel_is_drawn() {
+    let last = SIDE - 1;
+    for (x, y, pixel) in [(1.0, 0.0, [last, 32]), (-1.0, 0.0, [0, 32]), (0.0, 1.0, [32, 0]), (0.0, -1.0, [32, last])] {
+        let (mut scene, away) = (Scene::default(), 2.0 - 2.0 / f64::from(SIDE));
+        add(&mut scene, square(), unlit([1.0; 4]), at([1.0; 3], [away * x, away * y, 0.0]));
+        assert_pixel(&picture(&scene, &front()), pixel[0], pixel[1], WHITE);
+    }
+}
+
+#[test]
 fn a_mesh_larger_than_a_buffer_draws_the_same() {
-    let small = open(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() });
+    let small = clipper_with(wgpu::Limits { max_buffer_size: 1 << 16, ..Default::default() });
     let ring = Mesh::ring(20_000);
     let colors: Vec<_> = (0..ring.triangles().len()).map(|triangle| [triangle as f32 / 20_000.0, 0.5, 0.2]).collect();
     for mesh in [ring.clone(), ring.with_triangle_data(Attribute::colors(&colors)).unwrap()] {

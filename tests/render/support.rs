@@ -1,11 +1,13 @@
 use std::io::Cursor;
-use std::sync::{LazyLock, mpsc};
+use std::sync::mpsc;
 
 use meshclip::glam::{DMat4, DVec3};
 use meshclip::render::image::{DynamicImage, ImageFormat};
 use meshclip::render::{Preview, RgbaImage, View};
 use meshclip::scene::{Image, Instance, Material, Scene, Texture, linear_to_srgb};
-use meshclip::{Attribute, Camera, Clipper, Mesh, Transform, wgpu};
+use meshclip::{Attribute, Camera, Mesh, Transform, wgpu};
+
+pub use crate::devices::{clipper_with, gpu};
 
 pub const RED: [u8; 4] = [255, 0, 0, 255];
 pub const GREEN: [u8; 4] = [0, 255, 0, 255];
@@ -15,20 +17,6 @@ pub const BLACK: [u8; 4] = [0, 0, 0, 255];
 
 /// The side of most pictures.
 pub const SIDE: u32 = 64;
-
-pub fn open(required_limits: wgpu::Limits) -> Clipper {
-    // On GL, devices of one adapter share a context and undo each other's state.
-    let adapter = meshclip::choose_adapter(None, false).unwrap();
-    println!("on {} ({})", adapter.get_info().name, adapter.get_info().backend);
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Clipper::from_device(&device, &queue)
-}
-
-pub fn gpu() -> &'static Clipper {
-    static GPU: LazyLock<Clipper> = LazyLock::new(|| open(wgpu::Limits::default()));
-    &GPU
-}
 
 pub fn preview(scene: &Scene) -> Preview {
     Preview::new(gpu().device(), gpu().queue(), scene).unwrap()

@@ -92,7 +92,7 @@ fn a_fine_texture_averages_to_its_mean_light() {
 
 #[test]
 fn a_texture_beyond_the_device_limit_is_shrunk() {
-    let small = open(wgpu::Limits { max_texture_dimension_2d: 128, ..Default::default() });
+    let small = clipper_with(wgpu::Limits { max_texture_dimension_2d: 128, ..Default::default() });
     let scene = textured(square(), file(&quarters(300, 200), ImageFormat::Png), Texture::new(0));
     let mut preview = Preview::new(small.device(), small.queue(), &scene).unwrap();
     assert_quarters(&preview.picture(&front(), [SIDE; 2]).unwrap(), QUARTERS);

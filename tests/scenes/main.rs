@@ -4,6 +4,8 @@
 
 mod caps;
 mod clip;
+#[path = "../devices/mod.rs"]
+mod devices;
 #[cfg(feature = "render")]
 mod film;
 mod gltf_read;

@@ -1,16 +1,13 @@
 //! Small scenes and files, and their measures.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use meshclip::glam::{DMat4, DVec3};
 use meshclip::scene::{ClipOptions, Material, Photo, Scene, SceneReport};
-use meshclip::{Clipper, Keep, Mesh, Plane, Region, Transform, io};
+use meshclip::{Keep, Mesh, Plane, Region, Transform, io};
 use serde_json::{Value, json};
 
-pub fn gpu() -> &'static Clipper {
-    static SHARED: LazyLock<Clipper> = LazyLock::new(|| Clipper::new().unwrap_or_else(|error| panic!("{error}")));
-    &SHARED
-}
+pub use crate::devices::gpu;
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64) {

@@ -2,6 +2,8 @@
 #![cfg(feature = "splat")]
 
 mod crop;
+#[path = "../devices/mod.rs"]
+mod devices;
 #[cfg(feature = "io")]
 mod faults;
 #[cfg(feature = "io")]

@@ -1,24 +1,11 @@
 //! Devices and clouds.
 
-use std::sync::LazyLock;
-
 use fastrand::Rng;
+use meshclip::Transform;
 use meshclip::glam::{DMat4, DQuat, DVec3, Quat, Vec3, Vec4};
 use meshclip::splat::{Cloud, Splat};
-use meshclip::{Clipper, Transform, wgpu};
 
-/// Fails, rather than skips, where there is no adapter.
-pub fn clipper_with(required_limits: wgpu::Limits) -> Clipper {
-    let adapter = meshclip::choose_adapter(None, false).unwrap_or_else(|error| panic!("{error}"));
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Clipper::from_device(&device, &queue)
-}
-
-pub fn gpu() -> &'static Clipper {
-    static SHARED: LazyLock<Clipper> = LazyLock::new(|| clipper_with(wgpu::Limits::default()));
-    &SHARED
-}
+pub use crate::devices::{clipper_with, gpu};
 
 /// Each coordinate from -1 to 1.
 pub fn vector(random: &mut Rng) -> Vec3 {
