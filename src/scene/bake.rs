@@ -3,8 +3,9 @@
 use glam::{DMat3, DVec3, Vec3};
 use serde_json::Value;
 
-use super::document::{intern, object_mut, set_extension};
-use super::{Material, Photo, SceneError, SceneMesh, push};
+use super::document::{object_mut, set_extension};
+use super::material::MaterialIndex;
+use super::{Material, Photo, SceneError, SceneMesh, cofactors, push};
 use crate::{Attribute, Mesh, MeshError, Semantic, ToVector, parallel};
 
 impl Photo {
@@ -25,12 +26,12 @@ impl Photo {
         let lit = parallel::map(&wanted, |&(mesh, turn)| lit(&scene.meshes[mesh].mesh, turn, &scene.materials, &light));
 
         scene.materials.iter_mut().for_each(make_unlit);
-        let mut meshes = Vec::new();
+        let (mut meshes, mut index) = (Vec::new(), MaterialIndex::default());
         for (&(source, _), mesh) in wanted.iter().zip(lit) {
             let mut mesh = mesh?;
             for submesh in mesh.submeshes_mut().iter_mut().filter(|submesh| submesh.material.is_none()) {
                 let white = Material { name: "baked".into(), unlit: true, double_sided: true, ..Material::default() };
-                submesh.material = Some(intern(&mut scene.materials, white) as u32);
+                submesh.material = Some(index.intern(&mut scene.materials, white));
             }
             meshes.push(SceneMesh { mesh: mesh.into(), ..scene.meshes[source].clone() });
         }
@@ -42,9 +43,7 @@ impl Photo {
 
 /// `mesh`, as `turn` faces it to the light. A vertex is split where its corners are lit differently.
 fn lit(mesh: &Mesh, turn: DMat3, materials: &[Material], light: impl Fn(DVec3) -> Vec3) -> Result<Mesh, MeshError> {
-    // The cofactors turn normals as the inverse transpose does, and exist for a singular matrix too.
-    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = turn;
-    let turn = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * turn.determinant().signum();
+    let turn = cofactors(turn);
     let light = |normal: DVec3| (turn * normal).try_normalize().map(&light);
     let normals = mesh.attribute(&Semantic::Normal).and_then(Attribute::rows::<f32, 3>).unwrap_or_default();
     let at_vertex: Vec<_> = normals.iter().map(|normal| light(normal.to_vector())).collect();

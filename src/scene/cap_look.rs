@@ -1,12 +1,12 @@
 //! Gives new caps their colour, material and submesh.
 
+use foldhash::HashMap;
 use glam::Vec3;
 
-use super::document::intern;
 use super::join::{face_colors, merge_submeshes};
 use super::rim::RimColor;
-use super::{Material, Scene, SceneError, linear_to_srgb, srgb_to_linear};
-use crate::{Attribute, CapSubmesh, Caps, Mesh, Semantic, Submesh};
+use super::{AlphaMode, Material, Scene, SceneError, linear_to_srgb, srgb_to_linear};
+use crate::{Attribute, CapSubmesh, Caps, Mesh, Semantic, Submesh, Topology};
 
 /// The name of every submesh of caps.
 const CAP: &str = "cap";
@@ -65,22 +65,32 @@ impl CapLook {
         Ok(Some(found as u32))
     }
 
-    /// Dresses the last submeshes of `piece`, which are new caps with these `rims`. It may add to `scene`'s materials.
-    pub(super) fn dress(&self, piece: &mut Mesh, rims: &[RimColor], scene: &mut Scene) -> Result<(), SceneError> {
-        let first = piece.submeshes.len() - rims.len();
-        let (by_vertex, by_face) = (piece.attribute(&Semantic::Color).is_some(), face_colors(piece).is_some());
-        let mut homes: Vec<usize> = (0..piece.submeshes.len()).collect();
-        let is_old_cap =
-            |&at: &usize| piece.submeshes[at].name == CAP && piece.submeshes[at].topology == Default::default();
-        let old_caps: Vec<usize> = (0..first).filter(is_old_cap).collect();
+    /// Dresses the last submeshes of `mesh`, which are new caps with these `rims`.
+    ///
+    /// `named` is its [`Self::material`], and `intern` gives the number of any other that the caps need.
+    pub(super) fn dress(
+        &self,
+        mesh: &mut Mesh,
+        rims: &[RimColor],
+        named: Option<u32>,
+        mut intern: impl FnMut(Material) -> u32,
+    ) {
+        let first = mesh.submeshes.len() - rims.len();
+        let (by_vertex, by_face) = (mesh.attribute(&Semantic::Color).is_some(), face_colors(mesh).is_some());
+        let mut homes: Vec<usize> = (0..mesh.submeshes.len()).collect();
+        // For each object, the number and material of each submesh of caps that it has already.
+        let mut old_caps: HashMap<u32, Vec<(usize, Option<u32>)>> = HashMap::default();
+        for (number, old) in mesh.submeshes[..first].iter().enumerate() {
+            if old.name == CAP && old.topology == Topology::Triangles {
+                old_caps.entry(old.object).or_default().push((number, old.material));
+            }
+        }
         for (index, rim) in (first..).zip(rims) {
-            let object = piece.submeshes[index].object;
-            let old_caps =
-                || old_caps.iter().map(|&at| (at, &piece.submeshes[at])).filter(|(_, old)| old.object == object);
-            let mut plain = |color: Vec3, alpha| intern(&mut scene.materials, plain(color, alpha, rim.unlit)) as u32;
+            let old_caps = old_caps.get(&mesh.submeshes[index].object).map_or(&[][..], Vec::as_slice);
+            let mut plain = |color: Vec3, alpha| intern(plain(color, alpha, rim.unlit));
             let (vertex, face, material) = match *self {
                 Self::Plain => {
-                    let old = old_caps().next().map(|(_, old)| old.material);
+                    let old = old_caps.first().map(|&(_, material)| material);
                     (rim.vertex, rim.face, old.unwrap_or_else(|| rim.material.map(|color| plain(color, 1.0))))
                 }
                 // The colour goes where the mesh has its own, so that every format that shows the mesh's shows it.
@@ -91,17 +101,16 @@ impl CapLook {
                     let material = needs_material.then(|| plain(at(!(by_vertex || by_face)), alpha));
                     (at(by_vertex), at(!by_vertex), material)
                 }
-                _ => (Vec3::ONE, Vec3::ONE, self.material(scene)?),
+                Self::Material(_) | Self::Surface => (Vec3::ONE, Vec3::ONE, named),
             };
-            homes[index] = old_caps().find(|(_, old)| old.material == material).map_or(index, |(at, _)| at);
-            let cap = Submesh { name: CAP.into(), material, ..piece.submeshes[index].clone() };
-            let vertices = piece.indices[3 * cap.triangles().start..3 * cap.triangles().end].iter();
-            paint(&mut piece.attributes, vertices.map(|&vertex| vertex as usize), vertex);
-            paint(&mut piece.triangle_data, cap.triangles(), face);
-            piece.submeshes[index] = cap;
+            homes[index] = old_caps.iter().find(|&&(_, old)| old == material).map_or(index, |&(number, _)| number);
+            let cap = Submesh { name: CAP.into(), material, ..mesh.submeshes[index].clone() };
+            let vertices = mesh.indices[3 * cap.triangles().start..3 * cap.triangles().end].iter();
+            paint(&mut mesh.attributes, vertices.map(|&vertex| vertex as usize), vertex);
+            paint(&mut mesh.triangle_data, cap.triangles(), face);
+            mesh.submeshes[index] = cap;
         }
-        merge_submeshes(piece, &homes);
-        Ok(())
+        merge_submeshes(mesh, &homes);
     }
 }
 
@@ -112,7 +121,7 @@ fn plain(color: Vec3, alpha: f32, unlit: bool) -> Material {
     Material {
         name: format!("{CAP}_{:02x}{:02x}{:02x}", bytes[0], bytes[1], bytes[2]),
         color: [r, g, b, alpha],
-        alpha: if alpha < 1.0 { super::AlphaMode::Blend } else { super::AlphaMode::Opaque },
+        alpha: if alpha < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque },
         unlit,
         ..Material::default()
     }

@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use glam::DMat4;
 
-use super::clip::{Division, Knife, Order};
-use super::cutter::Piece;
+use super::apex::recess_apex;
+use super::cutter::Remnant;
 use super::flatten::frozen;
-use super::rim::Pixels;
+use super::knife::{Division, Knife, Order, Side};
+use super::pixels::Pixels;
 use super::selection::Selection;
 use super::{Image, Instance, Node, Photo, Scene, SceneCaps, SceneError, SceneReport, push};
+use crate::cap::OUTSIDE;
 use crate::{Camera, Clipper, Keep, Region, Transform};
 
 /// How a photo is taken. The default takes all that is capturable, with plain caps and no picture.
@@ -109,22 +111,24 @@ impl Node {
 impl Knife<'_> {
     pub fn capture(&self, camera: &Camera, options: &CaptureOptions) -> Result<Photo, SceneError> {
         let (excluded, to_camera) = (Selection::checked(self.scene, &options.exclude)?, camera.placement()?.inverse());
-        let (instances, mut scene, pieces, report) =
+        let (instances, Side { materials, remnants }, report) =
             self.one_side(&camera.region()?, Keep::Inside, &excluded, options.caps.as_ref())?;
         // Materials keep their numbers, so that whole meshes can be shared with the world and not copied.
-        (scene.nodes, scene.meshes, scene.skins) = Default::default();
-        scene.gltf.keep_only(&["asset", "images", "samplers", "textures"]);
+        let gltf = self.scene.gltf.only(&["asset", "images", "samplers", "textures"]);
+        let mut scene = Scene { materials, images: self.scene.images.clone(), gltf, ..Scene::default() };
 
         let mut shared = vec![None; self.scene.meshes.len()];
-        for (instance, piece) in instances.iter().zip(pieces) {
+        for (instance, remnant) in instances.iter().zip(remnants) {
             let source = &self.scene.meshes[instance.mesh];
             let mut add = |geometry| push(&mut scene.meshes, source.detached(frozen(geometry)));
-            let mesh = match (piece, &instance.pose) {
-                (Piece::Gone, _) => continue,
-                (Piece::Whole, None) => *shared[instance.mesh].get_or_insert_with(|| add(Cow::Borrowed(&source.mesh))),
-                (Piece::Whole, Some(pose)) => add(Cow::Owned(source.mesh.posed(pose)?)),
-                (Piece::Cut(piece), None) => add(Cow::Owned(piece)),
-                (Piece::Cut(piece), Some(pose)) => add(Cow::Owned(piece.posed(pose)?)),
+            let mesh = match (remnant, &instance.pose) {
+                (Remnant::Gone, _) => continue,
+                (Remnant::Whole, None) => {
+                    *shared[instance.mesh].get_or_insert_with(|| add(Cow::Borrowed(&source.mesh)))
+                }
+                (Remnant::Whole, Some(pose)) => add(Cow::Owned(source.mesh.posed(pose)?)),
+                (Remnant::Cut(mesh), None) => add(Cow::Owned(*mesh)),
+                (Remnant::Cut(mesh), Some(pose)) => add(Cow::Owned(mesh.posed(pose)?)),
             };
             scene.nodes.push(self.scene.detached_node(instance, to_camera.matrix(), mesh));
         }
@@ -138,9 +142,17 @@ impl Knife<'_> {
         let frustum = photo.lens.region()?.transformed(&placement);
         let (mut world, report) = if options.carve {
             let excluded = Selection::new(self.scene, &photo.excluded)?;
-            let (instances, mut world, pieces, report) =
+            let (instances, Side { materials, mut remnants }, report) =
                 self.one_side(&frustum, Keep::Outside, &excluded, options.caps.as_ref())?;
-            let changed = world.replace(instances.iter().zip(pieces));
+            for (instance, remnant) in instances.iter().zip(&mut remnants).filter(|_| photo.lens.near == 0.0) {
+                if let (Remnant::Cut(mesh), None, Ok(to_world)) =
+                    (remnant, &instance.pose, Transform::new(instance.matrix))
+                {
+                    recess_apex(mesh, &self.bounds[instance.mesh], &photo.lens, &(to_world.inverse() * placement))?;
+                }
+            }
+            let mut world = self.scene.with_materials(materials);
+            let changed = world.replace(&instances, remnants);
             (world, SceneReport { changed, ..report })
         } else {
             (self.scene.clone(), SceneReport::default())
@@ -158,7 +170,7 @@ impl Knife<'_> {
         keep: Keep,
         excluded: &Selection,
         caps: Option<&SceneCaps>,
-    ) -> Result<(Vec<Instance>, Scene, Vec<Piece>, SceneReport), SceneError> {
+    ) -> Result<(Vec<Instance>, Side, SceneReport), SceneError> {
         let (nodes, instances) = (&self.scene.nodes, self.scene.all_instances()?);
         let capturable = self.scene.inherit(true, |above, node| above && nodes[node].is_capturable())?;
         let is_cut = |instance: &Instance| {
@@ -166,8 +178,7 @@ impl Knife<'_> {
             excluded.submeshes(instance).into_iter().map(|is_excluded| is_open_to_photos && !is_excluded).collect()
         };
         let Division { sides, report } =
-            self.divide(&instances, is_cut, &Order { region, keep, caps, spared_side: 1 })?;
-        let (scene, pieces) = sides.into_iter().flatten().next().expect("one side was asked for");
-        Ok((instances, scene, pieces, report))
+            self.divide(&instances, is_cut, &Order { region, keep, caps, spared_side: OUTSIDE })?;
+        Ok((instances, sides.into_iter().flatten().next().expect("one side was asked for"), report))
     }
 }

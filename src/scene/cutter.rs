@@ -1,124 +1,121 @@
-//! Runs one batch of cuts, on meshes in host memory or on the GPU.
+//! Runs one batch of cuts.
 
 use std::borrow::Cow;
 
 use glam::{DMat4, DVec3, DVec4};
 
 use super::SceneError;
-use crate::{Bounds, Clipped, Clipper, Cut, GpuMesh, Mesh, Options, Placement, Plane, Pose, Region, Report, Transform};
+use crate::geometry::{LocalPlane, Sides};
+use crate::mesh::HAIRLINE;
+use crate::{Bounds, Clipped, Clipper, Cut, Mesh, Options, Placement, Plane, Pose, Region, Report, Transform};
 
 /// What one side of a cut holds of a mesh.
-#[derive(Debug)]
-pub(super) enum Piece {
+#[derive(Debug, Default)]
+pub(super) enum Remnant {
     Whole,
+    #[default]
     Gone,
-    Cut(Mesh),
+    Cut(Box<Mesh>),
+}
+
+impl Remnant {
+    /// `Gone` if `mesh` is empty.
+    pub fn of(mesh: Mesh) -> Self {
+        if mesh.is_empty() { Self::Gone } else { Self::Cut(mesh.into()) }
+    }
 }
 
 /// One instance to cut.
 pub(super) struct Subject<'a> {
     pub mesh: Cow<'a, Mesh>,
-    /// The same mesh, if it is on the GPU already.
-    pub resident: Option<&'a GpuMesh>,
     pub matrix: DMat4,
-    pub pose: Option<Pose>,
+    pub pose: Option<&'a Pose>,
+    /// Whether one plane has all of it outside. It may still close its neighbours' loops in the others.
+    pub is_beyond: bool,
 }
 
 /// What a cut made of a [`Subject`].
 pub(super) struct Outcome {
     pub placement: Placement,
     /// The inside and the outside. One that was not asked for may be `Gone` instead of `Cut`.
-    pub pieces: [Piece; 2],
+    pub remnants: [Remnant; 2],
     pub report: Report,
 }
 
 impl Outcome {
     pub fn unsplit(is_inside: bool) -> Self {
-        let (placement, pieces) = match is_inside {
-            true => (Placement::Inside, [Piece::Whole, Piece::Gone]),
-            false => (Placement::Outside, [Piece::Gone, Piece::Whole]),
+        let (placement, remnants) = match is_inside {
+            true => (Placement::Inside, [Remnant::Whole, Remnant::Gone]),
+            false => (Placement::Outside, [Remnant::Gone, Remnant::Whole]),
         };
-        Self { placement, pieces, report: Report::default() }
+        Self { placement, remnants, report: Report::default() }
     }
 
-    fn new<M>(clipped: Clipped<M>, to_host: impl Fn(M) -> Result<Mesh, SceneError>) -> Result<Self, SceneError> {
-        let Clipped { placement, inside, outside, report, .. } = clipped;
+    fn new(Clipped { placement, inside, outside, report, .. }: Clipped<Cow<Mesh>>) -> Self {
         if placement != Placement::Split {
-            return Ok(Self { report, ..Self::unsplit(placement == Placement::Inside) });
+            return Self { report, ..Self::unsplit(placement == Placement::Inside) };
         }
-        let piece = |part: Option<M>| part.map_or(Ok(Piece::Gone), |part| to_host(part).map(Piece::Cut));
-        Ok(Self { placement, pieces: [piece(inside)?, piece(outside)?], report })
+        let remnants = [inside, outside].map(|part| part.map_or(Remnant::Gone, |part| Remnant::of(part.into_owned())));
+        Self { placement, remnants, report }
     }
+}
+
+/// The planes of `region` in the space that `matrix` places. One that flattens space has no inverse, but planes can
+/// still be pulled back through it; they may then have no normal.
+fn pulled_back<'r>(region: &'r Region, matrix: &DMat4) -> impl Iterator<Item = Plane> + use<'r> {
+    let transpose = matrix.transpose();
+    let pulled = region.planes().iter().map(move |plane| transpose * DVec4::from(plane.coefficients()));
+    pulled.map(|plane| Plane::new(plane.truncate(), plane.w))
+}
+
+/// The planes that have all of a placed box on one side, by more than a crack between neighbours is wide.
+pub(super) fn sides_of_bounds(bounds: &Bounds, matrix: &DMat4, region: &Region) -> Sides {
+    let (mut sides, margin) =
+        (Sides::default(), LocalPlane::noise(Some(*bounds)) + (HAIRLINE * bounds.diagonal()) as f32);
+    for (k, plane) in pulled_back(region, matrix).enumerate() {
+        sides.set(k, LocalPlane::new(plane).side_of_bounds(bounds, margin));
+    }
+    sides
 }
 
 impl Subject<'_> {
-    /// A box around its mesh, which may be loose.
-    pub fn bounds(&self) -> Bounds {
-        let known = self.resident.and_then(GpuMesh::bounds);
-        known.unwrap_or_else(|| Bounds::around(self.mesh.positions().iter().copied()))
-    }
-
-    /// Whether one of the planes may pass through it, given its [`Self::bounds`].
-    pub fn may_cross(&self, bounds: &Bounds, region: &Region) -> bool {
-        let corners = bounds.corners().map(|corner| self.matrix.transform_point3(corner.as_dvec3()));
-        let margin = 1e-5 * corners[0].distance(corners[7]);
-        let crosses = |plane: &Plane| {
-            let distances = corners.map(|corner| plane.distance(corner));
-            distances.iter().any(|&distance| distance >= -margin)
-                && distances.iter().any(|&distance| distance <= margin)
-        };
-        self.pose.is_some() || region.planes().iter().any(crosses)
-    }
-
-    /// The transform and region to cut it with, or `None` if it is plainly outside.
-    ///
-    /// A matrix that flattens space has no inverse, but planes can still be pulled back through it.
-    fn setting<'r>(&self, region: &'r Region) -> Option<(Option<Transform>, Cow<'r, Region>)> {
-        if let Ok(transform) = Transform::new(self.matrix) {
-            return Some((Some(transform), Cow::Borrowed(region)));
+    /// The transform and region to cut it with, or `None` if it is plainly outside. One that is flat has no transform.
+    fn setting(&self, region: &Region) -> Option<(Option<Transform>, Region)> {
+        if self.is_beyond {
+            return None;
         }
-        let pulled = region.planes().iter().map(|plane| self.matrix.transpose() * DVec4::from(plane.coefficients()));
-        let (constant, planes): (Vec<_>, Vec<_>) = pulled.partition(|plane| plane.truncate() == DVec3::ZERO);
-        let local = planes.into_iter().map(|plane| Plane::new(plane.truncate(), plane.w)).collect();
-        constant.iter().all(|plane| plane.w >= 0.0).then_some((None, Cow::Owned(local)))
+        if let Ok(transform) = Transform::new(self.matrix) {
+            return Some((Some(transform), region.clone()));
+        }
+        let has_no_normal = |plane: &Plane| DVec3::from_slice(&plane.coefficients()) == DVec3::ZERO;
+        let (constant, planes): (Vec<_>, Vec<_>) = pulled_back(region, &self.matrix).partition(has_no_normal);
+        constant.iter().all(|plane| plane.coefficients()[3] >= 0.0).then(|| (None, planes.into()))
     }
 }
 
-/// One outcome for each subject. Only meshes that are split come back from the GPU.
+/// One outcome for each subject.
 pub(super) fn cut(
     clipper: &Clipper,
     subjects: &[Subject],
     region: &Region,
     options: &Options,
 ) -> Result<Vec<Outcome>, SceneError> {
-    fn placed<'m, 'r, M>(cut: Cut<'m, 'r, M>, transform: Option<Transform>, pose: Option<&'r Pose>) -> Cut<'m, 'r, M> {
-        let cut = cut.transform(transform.unwrap_or_default());
-        pose.map_or(cut, |pose| cut.pose(pose))
-    }
     let settings: Vec<_> = subjects.iter().map(|subject| subject.setting(region)).collect();
     let mut outcomes: Vec<_> = settings.iter().map(|setting| Outcome::unsplit(setting.is_some())).collect();
-    let (mut on_host, mut on_gpu) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
-    for (index, (subject, setting)) in subjects.iter().zip(&settings).enumerate() {
-        let Some((transform, region)) = setting.as_ref().filter(|(_, region)| !region.planes().is_empty()) else {
-            continue;
-        };
-        let pose = subject.pose.as_ref();
-        match subject.resident {
-            Some(mesh) => on_gpu.extend([(index, placed(Cut::new(mesh, region), *transform, pose))]),
-            None => on_host.extend([(index, placed(Cut::new(&*subject.mesh, region), *transform, pose))]),
+    let (mut slots, mut cuts) = (Vec::new(), Vec::new());
+    for ((subject, setting), outcome) in subjects.iter().zip(&settings).zip(&mut outcomes) {
+        if let Some((transform, region)) = setting.as_ref().filter(|(_, region)| !region.planes().is_empty()) {
+            let cut = Cut::new(&*subject.mesh, region).transform(transform.unwrap_or_default());
+            cuts.push(subject.pose.map_or(cut, |pose| cut.pose(pose)));
+            slots.push((outcome, transform.is_none()));
         }
     }
-    if !on_gpu.1.is_empty() {
-        for (index, clipped) in on_gpu.0.into_iter().zip(clipper.start(&on_gpu.1, options)?.wait()?) {
-            outcomes[index] = Outcome::new(clipped, |part| Ok(clipper.read(&part)?))?;
+    for ((outcome, is_flat), clipped) in slots.into_iter().zip(clipper.clip_all(&cuts, options)?) {
+        *outcome = Outcome::new(clipped);
+        // What is flat in the world has no section there to report.
+        if is_flat {
+            outcome.report = Report::default();
         }
-    }
-    for (index, clipped) in on_host.0.into_iter().zip(clipper.clip_all(&on_host.1, options)?) {
-        outcomes[index] = Outcome::new(clipped, |part| Ok(part.into_owned()))?;
-    }
-    // What is flat in the world has no section there to report.
-    for (outcome, _) in outcomes.iter_mut().zip(&settings).filter(|(_, setting)| matches!(setting, Some((None, _)))) {
-        outcome.report = Report::default();
     }
     Ok(outcomes)
 }

@@ -35,11 +35,15 @@ impl Document {
         &self.json
     }
 
-    /// Drops all but these properties of the top level, none of which may refer to an accessor or a view.
-    pub(super) fn keep_only(&mut self, keys: &[&str]) {
-        self.json.retain(|key, _| keys.contains(&key.as_str()));
-        (self.accessors, self.views) = Default::default();
+    /// A copy with only these properties of the top level, none of which may refer to an accessor or a view.
+    pub(super) fn only(&self, keys: &[&str]) -> Self {
+        Self { json: only(&self.json, keys), ..Self::default() }
     }
+}
+
+/// A copy of these properties.
+pub(super) fn only(json: &Properties, keys: &[&str]) -> Properties {
+    keys.iter().filter_map(|&key| Some((key.into(), json.get(key)?.clone()))).collect()
 }
 
 /// The array under `key`, or an empty one.

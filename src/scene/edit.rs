@@ -1,10 +1,10 @@
-//! Puts the pieces of cut instances into a scene.
+//! Puts the remnants of cut instances into a scene.
 
 use serde_json::Value;
 
-use super::cutter::Piece;
+use super::cutter::Remnant;
 use super::document::set_extension;
-use super::{Instance, Node, Properties, Scene, SceneMesh, push};
+use super::{Instance, Material, Node, Properties, Scene, SceneMesh, push};
 use crate::Mesh;
 
 /// Extensions that name vertices or triangles by number, and so are false once those are renumbered.
@@ -12,16 +12,19 @@ const NUMBERING: [&str; 3] = ["CESIUM_primitive_outline", "EXT_mesh_manifold", "
 
 impl SceneMesh {
     /// The same mesh, with what a cut made of its geometry.
-    #[must_use]
-    pub fn with_piece(&self, piece: Mesh) -> Self {
-        let mut mesh = Self { mesh: piece.into(), ..self.clone() };
+    pub(super) fn with_geometry(&self, geometry: Mesh) -> Self {
+        let mut mesh = Self { mesh: geometry.into(), ..self.clone() };
         mesh.forget_numbering();
         mesh
     }
 
     /// Drops what its glTF extensions say of vertices and triangles by number.
     pub(crate) fn forget_numbering(&mut self) {
-        let forget = |json: &mut Properties| NUMBERING.iter().for_each(|name| set_extension(json, name, None));
+        let forget = |json: &mut Properties| {
+            if json.contains_key("extensions") {
+                NUMBERING.iter().for_each(|name| set_extension(json, name, None));
+            }
+        };
         forget(&mut self.gltf);
         let primitives = self.gltf.get_mut("primitives").and_then(Value::as_array_mut).into_iter().flatten();
         primitives.filter_map(Value::as_object_mut).for_each(forget);
@@ -29,33 +32,39 @@ impl SceneMesh {
 }
 
 impl Scene {
-    /// Makes each instance draw its piece, and returns the nodes that changed or are new, in order.
+    /// A copy of the scene with other materials.
+    pub(super) fn with_materials(&self, materials: Vec<Material>) -> Self {
+        let (nodes, meshes, images) = (self.nodes.clone(), self.meshes.clone(), self.images.clone());
+        Self { nodes, meshes, materials, images, skins: self.skins.clone(), gltf: self.gltf.clone() }
+    }
+
+    /// Makes each instance draw its remnant, and returns the nodes that changed or are new, in order.
     ///
-    /// `pieces` must list every instance in the scene's order. A mesh that nothing draws any longer gives its place
-    /// to its first piece, or else is emptied.
-    pub(super) fn replace<'a>(&mut self, pieces: impl IntoIterator<Item = (&'a Instance, Piece)>) -> Vec<usize> {
-        let pieces: Vec<_> = pieces.into_iter().collect();
+    /// `instances` must be all of the scene's, in its order. A mesh that nothing draws any longer gives its place
+    /// to its first remnant, or else is emptied.
+    pub(super) fn replace(&mut self, instances: &[Instance], remnants: Vec<Remnant>) -> Vec<usize> {
         let mut taken = vec![false; self.meshes.len()];
-        pieces.iter().for_each(|(instance, piece)| taken[instance.mesh] |= matches!(piece, Piece::Whole));
+        for (instance, remnant) in instances.iter().zip(&remnants) {
+            taken[instance.mesh] |= matches!(remnant, Remnant::Whole);
+        }
 
         let (first_new, mut changed, mut vacated) = (self.nodes.len(), Vec::new(), Vec::new());
         let mut kept_copies: foldhash::HashMap<usize, Vec<u32>> = Default::default();
-        for (instance, piece) in pieces {
-            let mesh = match piece {
-                Piece::Whole => {
-                    instance
-                        .copy
-                        .into_iter()
-                        .for_each(|copy| kept_copies.entry(instance.node).or_default().push(copy as u32));
+        for (instance, remnant) in instances.iter().zip(remnants) {
+            let mesh = match remnant {
+                Remnant::Whole => {
+                    if let Some(copy) = instance.copy {
+                        kept_copies.entry(instance.node).or_default().push(copy as u32);
+                    }
                     continue;
                 }
-                Piece::Gone => None,
-                Piece::Cut(piece) => {
-                    let piece = self.meshes[instance.mesh].with_piece(piece);
+                Remnant::Gone => None,
+                Remnant::Cut(geometry) => {
+                    let mesh = self.meshes[instance.mesh].with_geometry(*geometry);
                     Some(if std::mem::replace(&mut taken[instance.mesh], true) {
-                        push(&mut self.meshes, piece)
+                        push(&mut self.meshes, mesh)
                     } else {
-                        self.meshes[instance.mesh] = piece;
+                        self.meshes[instance.mesh] = mesh;
                         instance.mesh
                     })
                 }

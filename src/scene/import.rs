@@ -6,9 +6,10 @@ use std::sync::Arc;
 use glam::DMat4;
 use serde_json::Value;
 
-use super::document::{array, array_mut, for_each_source, for_each_texture, index, intern};
+use super::document::{array, array_mut, for_each_source, for_each_texture, index, intern, only};
 use super::flatten::frozen;
-use super::{Instance, Node, Properties, Scene, SceneError, SceneMesh, push};
+use super::material::MaterialIndex;
+use super::{Instance, Material, Node, Properties, Scene, SceneError, SceneMesh, push};
 use crate::Mesh;
 
 impl Scene {
@@ -16,7 +17,7 @@ impl Scene {
     /// materials and images that they use. A material or image that is already here is shared.
     pub(super) fn import(&mut self, other: &Scene, parent: Option<usize>) -> Result<(), SceneError> {
         let mut meshes = vec![None; other.meshes.len()];
-        let mut materials = vec![None; other.materials.len()];
+        let (mut materials, mut index) = (vec![None; other.materials.len()], MaterialIndex::default());
         for instance in other.instances()? {
             let posed = other.posed_mesh(&instance)?;
             let is_rigid = matches!(posed, Cow::Borrowed(_));
@@ -25,7 +26,10 @@ impl Scene {
                 for submesh in 0..geometry.submeshes().len() {
                     let old = &geometry.submeshes()[submesh];
                     let new = old.material.filter(|_| !old.triangles().is_empty()).map(|material| {
-                        *materials[material as usize].get_or_insert_with(|| self.import_material(other, material))
+                        *materials[material as usize].get_or_insert_with(|| {
+                            let material = self.import_textures(other, material);
+                            index.intern(&mut self.materials, material)
+                        })
                     });
                     if new != old.material {
                         geometry.to_mut().submeshes_mut()[submesh].material = new;
@@ -46,7 +50,8 @@ impl Scene {
         Node { name, matrix: matrix * instance.matrix, mesh: Some(mesh), gltf, ..Node::default() }
     }
 
-    fn import_material(&mut self, other: &Scene, material: u32) -> u32 {
+    /// Brings in the images and textures of one of the materials of `other`, and returns it as it must be here.
+    pub(super) fn import_textures(&mut self, other: &Scene, material: u32) -> Material {
         let mut material = other.materials[material as usize].clone();
         let images = material.texture.iter_mut().map(|texture| &mut texture.image);
         for image in images.chain(material.mtl.iter_mut().filter_map(|map| map.1.as_mut())) {
@@ -63,7 +68,7 @@ impl Scene {
             });
             info["index"] = intern(array_mut(&mut self.gltf.json, "textures"), texture).into();
         });
-        intern(&mut self.materials, material) as u32
+        material
     }
 
     fn import_image(&mut self, other: &Scene, index: usize) -> usize {
@@ -99,8 +104,4 @@ impl SceneMesh {
         };
         Self { name: self.name.clone(), mesh, object_names: self.object_names.clone(), gltf }
     }
-}
-
-fn only(json: &Properties, keys: &[&str]) -> Properties {
-    keys.iter().filter_map(|&key| Some((key.into(), json.get(key)?.clone()))).collect()
 }

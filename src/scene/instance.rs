@@ -1,8 +1,9 @@
 //! What a scene draws, and where.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
-use glam::{DMat4, DVec3};
+use glam::{DMat3, DMat4, DVec3};
 
 use super::{Node, Scene, SceneError};
 use crate::{Mesh, Pose, Semantic, ToVector, Transform, parallel};
@@ -94,6 +95,22 @@ impl Scene {
         Ok(instance.pose.as_ref().map_or(Ok(Cow::Borrowed(&**mesh)), |pose| mesh.posed(pose).map(Cow::Owned))?)
     }
 
+    /// Everything that is drawn, each with its [`Self::posed_mesh`]. That is the scene's own `Arc` unless it is
+    /// posed, and the copies of a node always share one.
+    pub fn posed_instances(&self) -> Result<Vec<(Instance, Arc<Mesh>)>, SceneError> {
+        let mut posed: Vec<(Instance, Arc<Mesh>)> = Vec::new();
+        for instance in self.instances()? {
+            let mesh = &self.meshes[instance.mesh].mesh;
+            let mesh = match (posed.last(), &instance.pose) {
+                (Some((other_copy, mesh)), _) if other_copy.node == instance.node => Arc::clone(mesh),
+                (_, Some(pose)) => Arc::new(mesh.posed(pose)?),
+                (_, None) => Arc::clone(mesh),
+            };
+            posed.push((instance, mesh));
+        }
+        Ok(posed)
+    }
+
     /// The matrix and the pose of what a node draws.
     fn stance(&self, node: usize, mesh: &Mesh, world: &[DMat4]) -> (DMat4, Option<Pose>) {
         let Node { skin, morph_weights, .. } = &self.nodes[node];
@@ -122,4 +139,11 @@ impl Scene {
         let boxes = boxes.into_iter().collect::<Result<Vec<_>, _>>()?;
         Ok(WorldBounds::around(boxes.into_iter().flatten().flat_map(|bounds| [bounds.min, bounds.max])))
     }
+}
+
+/// What `matrix` does to area vectors, such that a mirrored solid keeps its outside. It turns normals as the inverse
+/// transpose does, and exists for a singular matrix too.
+pub(crate) fn cofactors(matrix: DMat3) -> DMat3 {
+    let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
+    DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y)) * matrix.determinant().signum()
 }

@@ -1,8 +1,11 @@
 //! What surfaces look like.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use super::Properties;
+use foldhash::HashMap;
+
+use super::{Properties, push};
 
 /// The part of a material that a preview shows and that every format can hold.
 #[derive(Debug, Clone, PartialEq)]
@@ -40,6 +43,30 @@ impl Default for Material {
     }
 }
 
+/// Finds a material in a list that only grows, without comparing it with each.
+#[derive(Default)]
+pub(super) struct MaterialIndex {
+    /// The numbers of the first `known` materials, by a hash of the fields that most often tell two apart.
+    numbers: HashMap<u64, Vec<usize>>,
+    known: usize,
+}
+
+impl MaterialIndex {
+    /// The number of `material` in `materials`, where it is appended unless an equal one is there.
+    pub fn intern(&mut self, materials: &mut Vec<Material>, material: Material) -> u32 {
+        let hash = |Material { name, color, texture, .. }: &Material| {
+            let key = (name, color.map(f32::to_bits), texture.map(|texture| texture.image));
+            foldhash::fast::FixedState::default().hash_one(key)
+        };
+        for (number, known) in materials.iter().enumerate().skip(self.known) {
+            self.numbers.entry(hash(known)).or_default().push(number);
+        }
+        self.known = materials.len();
+        let mut alike = self.numbers.get(&hash(&material)).into_iter().flatten().copied();
+        alike.find(|&number| materials[number] == material).unwrap_or_else(|| push(materials, material)) as u32
+    }
+}
+
 /// How a material's alpha is used.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum AlphaMode {
@@ -72,7 +99,7 @@ impl Texture {
 }
 
 /// What a texture shows outside 0 to 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Wrap {
     /// The image again.
     Repeat,

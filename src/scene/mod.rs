@@ -3,6 +3,7 @@
 //! Items refer to each other by index, and so does whatever a glTF file brought along. Nothing here removes or
 //! reorders an item: an edit changes one in place or appends a new one.
 
+mod apex;
 mod backdrop;
 mod bake;
 mod cap_look;
@@ -15,6 +16,7 @@ mod flatten;
 mod import;
 mod instance;
 pub(crate) mod join;
+mod knife;
 mod material;
 mod neighbours;
 mod node;
@@ -22,6 +24,8 @@ mod parts;
 mod photo;
 mod pick;
 mod pieces;
+mod pixels;
+mod report;
 mod resident;
 mod rim;
 mod selection;
@@ -30,13 +34,15 @@ use std::sync::Arc;
 
 pub use cap_look::{CapLook, SceneCaps};
 pub use capture::{CaptureOptions, PlaceOptions, Placed};
-pub use clip::{ClipOptions, ClippedScene, SceneCap, SceneReport};
+pub use clip::{ClipOptions, ClippedScene};
 pub use document::{Document, Properties};
+pub(crate) use instance::cofactors;
 pub use instance::{Instance, WorldBounds};
 pub use material::{AlphaMode, Image, Material, Texture, Wrap, linear_to_srgb, srgb_to_linear};
 pub use node::{Node, NodeCopy, Skin};
 pub use photo::Photo;
 pub use pick::{Hit, Picker, Ray};
+pub use report::{SceneCap, SceneReport};
 pub use resident::ResidentScene;
 
 use crate::{ClipError, GeometryError, Mesh, MeshError, Transform};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::cutter::Piece;
+use super::cutter::Remnant;
 use super::flatten::frozen;
 use super::{Instance, Material, Node, Scene, SceneError, push};
 use crate::{Mesh, Submesh, Topology};
@@ -122,7 +122,7 @@ impl Scene {
         let mut new = Node { name: node.name.clone(), hidden: node.hidden, ..Node::default() };
         let part = match skin {
             Some(pose) => source.detached(frozen(Cow::Owned(part.posed(pose)?))),
-            None => source.with_piece(part),
+            None => source.with_geometry(part),
         };
         let (mesh, index) = (push(&mut self.meshes, part), self.nodes.len());
         new.mesh = Some(mesh);
@@ -135,9 +135,10 @@ impl Scene {
             }
         }
 
-        let mut rest = Some(if rest.is_empty() { Piece::Gone } else { Piece::Cut(rest) });
+        let mut rest = Some(Remnant::of(rest));
         let is_it = |other: &Instance| (other.node, other.copy) == (instance.node, instance.copy);
-        self.replace(instances.iter().map(|other| (other, rest.take_if(|_| is_it(other)).unwrap_or(Piece::Whole))));
+        let remnants = instances.iter().map(|other| rest.take_if(|_| is_it(other)).unwrap_or(Remnant::Whole));
+        self.replace(&instances, remnants.collect());
         Ok(index)
     }
 

@@ -2,36 +2,60 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
 use glam::{DMat4, DVec3};
 use serde_json::Value;
 
-use super::{Node, Scene, SceneError, SceneMesh};
-use crate::Mesh;
+use super::document::array;
+use super::{Node, Scene, SceneError, SceneMesh, push};
+use crate::{Piece, parallel};
 
 impl Scene {
-    /// A scene for each connected piece of all that is drawn, as [`Mesh::pieces`] finds and orders them.
+    /// A scene for each connected piece of all that is drawn, as [`Mesh::pieces`](crate::Mesh::pieces) finds and orders
+    /// them. Each has one node, and only the materials and images that it uses.
     pub fn pieces(&self) -> Result<Vec<Self>, SceneError> {
         // Measured from its first node, a far scene keeps its precision.
         let origin = self.instances()?.first().map_or(DVec3::ZERO, |first| first.matrix.w_axis.truncate());
         let whole = self.flatten(origin)?;
-        let alone = |piece: Mesh| {
-            let mut alone = Self::from_mesh(&whole.name, piece);
-            alone.nodes[0].matrix = DMat4::from_translation(origin);
-            alone.meshes[0].object_names.clone_from(&whole.object_names);
-            Self { materials: self.materials.clone(), images: self.images.clone(), ..alone }
+        let node = Node {
+            name: whole.name.clone(),
+            matrix: DMat4::from_translation(origin),
+            mesh: Some(0),
+            ..Node::default()
         };
-        let mut scenes: Vec<Self> = meshes_of_pieces(&whole.mesh).into_iter().map(alone).collect();
-        // A writer then says once what of the glTF file is left out.
-        scenes.iter_mut().take(1).for_each(|first| first.gltf.json.clone_from(&self.gltf.json));
-        Ok(scenes)
+        Ok(parallel::map(whole.mesh.pieces(), |mut piece| {
+            let (mut scene, mut numbers) = (Self { nodes: vec![node.clone()], ..Self::default() }, HashMap::default());
+            for material in piece.mesh.submeshes_mut().iter_mut().filter_map(|submesh| submesh.material.as_mut()) {
+                *material = *numbers.entry(*material).or_insert_with(|| {
+                    let imported = scene.import_textures(self, *material);
+                    push(&mut scene.materials, imported) as u32
+                });
+            }
+            scene.meshes.push(whole.piece(piece));
+            scene
+        }))
     }
 
     /// Hands each mesh that is in several connected pieces to new children of the nodes that draw it, one a piece.
     pub fn separate_pieces(&mut self) {
-        let mut split: Vec<Option<Range<usize>>> = vec![None; self.meshes.len()];
+        let mut is_drawn = vec![false; self.meshes.len()];
+        for mesh in self.nodes.iter().filter_map(|node| node.mesh) {
+            is_drawn.get_mut(mesh).into_iter().for_each(|is_drawn| *is_drawn = true);
+        }
+        let pieces = parallel::map(self.meshes.iter().zip(is_drawn), |(whole, is_drawn)| {
+            let pieces = is_drawn.then(|| whole.mesh.pieces()).filter(|pieces| pieces.len() > 1);
+            pieces.into_iter().flatten().map(|piece| whole.piece(piece)).collect::<Vec<_>>()
+        });
+        let mut split: Vec<Range<usize>> = Vec::new();
+        for (whole, pieces) in pieces.into_iter().enumerate() {
+            split.push(self.meshes.len()..self.meshes.len() + pieces.len());
+            if !pieces.is_empty() {
+                self.meshes[whole].mesh = Default::default();
+            }
+            self.meshes.extend(pieces);
+        }
         for parent in 0..self.nodes.len() {
-            let Some(mesh) = self.nodes[parent].mesh.filter(|&mesh| mesh < split.len()) else { continue };
-            let meshes = split[mesh].get_or_insert_with(|| split_mesh(&mut self.meshes, mesh)).clone();
+            let meshes = self.nodes[parent].mesh.and_then(|mesh| split.get(mesh).cloned()).unwrap_or_default();
             if meshes.is_empty() {
                 continue;
             }
@@ -47,19 +71,26 @@ impl Scene {
     }
 }
 
-fn meshes_of_pieces(mesh: &Mesh) -> Vec<Mesh> {
-    mesh.pieces().into_iter().map(|piece| piece.mesh).collect()
-}
-
-/// Appends the pieces of a mesh, if it has several, and empties it. Returns where they are.
-fn split_mesh(meshes: &mut Vec<SceneMesh>, index: usize) -> Range<usize> {
-    let (first, pieces) = (meshes.len(), meshes_of_pieces(&meshes[index].mesh));
-    if pieces.len() > 1 {
-        let pieces: Vec<_> = pieces.into_iter().map(|piece| meshes[index].with_piece(piece)).collect();
-        meshes.extend(pieces);
-        meshes[index].mesh = Default::default();
+impl SceneMesh {
+    /// One of its pieces, with the names and glTF primitives of only that piece's objects and submeshes.
+    fn piece(&self, Piece { mut mesh, submeshes, .. }: Piece) -> Self {
+        let (mut numbers, mut object_names) = (HashMap::default(), Vec::new());
+        for submesh in mesh.submeshes_mut() {
+            let name = || self.object_name(submesh.object).unwrap_or_default().to_owned();
+            submesh.object = *numbers.entry(submesh.object).or_insert_with(|| push(&mut object_names, name()) as u32);
+        }
+        let own = |(key, value): (&String, &Value)| match key.as_str() {
+            "primitives" => {
+                let primitives = submeshes.iter().filter_map(|&number| array(&self.gltf, key).get(number));
+                (key.clone(), primitives.cloned().collect())
+            }
+            _ => (key.clone(), value.clone()),
+        };
+        let gltf = self.gltf.iter().map(own).collect();
+        let mut piece = Self { name: self.name.clone(), mesh: mesh.into(), object_names, gltf };
+        piece.forget_numbering();
+        piece
     }
-    first..meshes.len()
 }
 
 /// Children follow their parent's movement, but each needs its own channels for morph weights.

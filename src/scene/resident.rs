@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use super::clip::Knife;
-use super::rim::Pixels;
-use super::{CaptureOptions, Photo, PlaceOptions, Placed, Scene, SceneError};
+use super::knife::Knife;
+use super::pixels::Pixels;
+use super::{CaptureOptions, Node, Photo, PlaceOptions, Placed, Scene, SceneError};
 use crate::{Camera, Clipper, GpuMesh, Mesh};
 
 /// A [`Scene`] with a [`GpuMesh`] for each of its meshes, for a host that draws them and takes photos as it goes.
 ///
-/// Cuts run on the resident meshes. The pieces of those that a frustum divides are read back to have their caps
-/// coloured, and then uploaded; all other meshes stay where they are.
+/// No mesh is ever read back. The uploads' bounds place most instances; those that a frustum meets are cut in one
+/// batch from the scene's own arrays, and only what changed is uploaded.
 #[derive(Debug)]
 pub struct ResidentScene {
     clipper: Clipper,
@@ -59,7 +59,7 @@ impl ResidentScene {
     }
 
     /// The nodes, to move them or change what they draw.
-    pub fn nodes_mut(&mut self) -> &mut Vec<super::Node> {
+    pub fn nodes_mut(&mut self) -> &mut Vec<Node> {
         &mut self.scene.nodes
     }
 

@@ -96,6 +96,16 @@ fn a_given_colour_shows_whatever_the_mesh_is_coloured_by() {
 }
 
 #[test]
+fn a_cap_is_unlit_only_if_its_surface_is() {
+    let [.., mut lamp] = red_and_blue_cubes();
+    lamp.materials[0].unlit = true;
+    for (scene, unlit) in [(lamp, true), (Scene::from_mesh("bare", Mesh::cube(2.0)), false)] {
+        let (inside, ..) = split_with(&scene, x_above(0.5), look(CapLook::Color([0.2, 0.6, 0.1, 1.0])));
+        assert_eq!(inside.materials.last().unwrap().unlit, unlit);
+    }
+}
+
+#[test]
 fn repeated_cuts_reuse_the_cap_submesh_even_through_a_file() {
     let [_, _, mut scene, _] = red_and_blue_cubes();
     for normal in [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]] {

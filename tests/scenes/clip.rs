@@ -143,6 +143,58 @@ fn a_region_within_a_solid_of_several_nodes_is_solid() {
 }
 
 #[test]
+fn a_solid_of_several_nodes_is_solid_whatever_other_sheets_there_are() {
+    let mut scene = cube_of_nodes(false);
+    let floor = Mesh::clone(&scene.meshes[6].mesh).transformed(&at(0.0, -5.0, 0.0)).unwrap();
+    (scene.meshes[6].mesh, scene.nodes[6].matrix) = (floor.into(), DMat4::IDENTITY);
+    let (inside, ..) = split(&scene, Region::aabb([-0.5; 3], [0.5; 3]).unwrap());
+    assert!(flat(&inside).is_closed());
+    assert_near(flat(&inside).volume(), 1.0);
+}
+
+#[test]
+fn a_pipe_whose_bore_is_a_node_of_its_own_stays_hollow() {
+    // The walls of two square tubes along X, the inner one facing in.
+    let tube = |width: f64| {
+        let cube = Mesh::cube(1.0).transformed(&Transform::new(DMat4::from_scale([8.0, width, width].into())).unwrap());
+        let cube = cube.unwrap();
+        cube.filter(|triangle| cube.corners(triangle).iter().any(|corner| corner[0] != cube.corners(triangle)[0][0]))
+    };
+    let reversed: Vec<u32> = tube(1.0).indices().iter().rev().copied().collect();
+    let mut pipe = Scene::from_mesh("wall", tube(2.0).without_origins());
+    pipe.add("bore", Mesh::new(tube(1.0).positions(), reversed).unwrap(), &Transform::IDENTITY);
+    let (.., report) = split(&pipe, x_above(0.5));
+    assert_eq!((report.caps.len(), report.loops), (1, 2));
+    assert_near(report.caps[0].area, 3.0);
+}
+
+#[test]
+fn each_piece_keeps_its_own_names_and_materials_and_no_others() {
+    let mut scene = Scene::default();
+    for (number, name) in (0_u8..).zip(["small", "middle", "large"]) {
+        let cube = in_material(Mesh::cube(1.0 + f32::from(number)), number.into());
+        scene.add(name, cube, &at(5.0 * f64::from(number), 0.0, 0.0));
+        scene.materials.push(material(name, [0.5; 3]));
+    }
+    let pieces = scene.pieces().unwrap();
+    assert_eq!(pieces.len(), 3);
+    for (piece, name) in pieces.iter().zip(["large", "middle", "small"]) {
+        let [submesh] = piece.meshes[0].mesh.submeshes() else { panic!("{name} has other submeshes") };
+        assert_eq!(piece.meshes[0].object_name(submesh.object), Some(name));
+        assert_eq!((&piece.materials[..], submesh.material), (&[material(name, [0.5; 3])][..], Some(0)));
+    }
+
+    let mut joined =
+        Scene { meshes: vec![scene.flatten(DVec3::ZERO).unwrap()], nodes: vec![scene.nodes[0].clone()], ..scene };
+    joined.separate_pieces();
+    let back = Gltf::of(&joined).read();
+    let materials = back.meshes.iter().map(|mesh| &back.materials[mesh.mesh.submeshes()[0].material.unwrap() as usize]);
+    assert!(materials.zip(&back.meshes).all(|(material, mesh)| material.name == mesh.name));
+    assert_eq!(back.instances().unwrap().len(), 3);
+    assert_near(flat(&back).volume(), 36.0);
+}
+
+#[test]
 fn a_mesh_is_capped_across_its_primitives() {
     let halves = Mesh::cube(2.0).with_submeshes([Submesh::new("a", 0..6), Submesh::new("b", 6..12)]).unwrap();
     let (inside, _, report) = split(&Gltf::of(&Scene::from_mesh("cube", halves)).read(), x_above(0.0));

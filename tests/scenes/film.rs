@@ -109,6 +109,24 @@ fn a_baked_photo_with_a_backdrop_matches_its_picture_wherever_it_is_placed() {
 }
 
 #[test]
+fn a_photo_placed_from_within_a_solid_has_no_border() {
+    let (photo, mut random) = (take(BOTH, &world(), &taker(), &CaptureOptions::default()), fastrand::Rng::with_seed(3));
+    for _ in 0..12 {
+        let [eye, target] = [(); 2].map(|()| [(); 3].map(|()| 20.0 * random.f64() - 10.0));
+        // It has no material, so the backs of its walls would be drawn.
+        let (mut rock, holder) = (Scene::from_mesh("rock", Mesh::cube(60.0)), camera(eye, target));
+        let mut alone = Scene::default();
+        for scene in [&mut rock, &mut alone] {
+            scene.place(gpu(), &photo, &holder, &PlaceOptions::default()).unwrap();
+        }
+        assert!(rock.meshes[0].mesh.is_closed());
+        let view = View { camera: endless(holder), ..from_holder(&photo) };
+        let share = agreement(&draw(&rock, &view), &draw(&alone, &view));
+        assert!(share >= 0.9999, "{share} from {eye:?}");
+    }
+}
+
+#[test]
 fn the_picture_is_what_the_camera_saw_less_what_was_left_out() {
     let photo = take(BOTH, &world(), &taker(), &CaptureOptions::default());
     let share = agreement(&picture(&photo), &draw(&world(), &View::new(endless(taker()))));

@@ -81,11 +81,12 @@ fn picks_match_a_search_of_every_triangle() {
         scene.transform(&at(place.x, place.y, place.z));
         let (instances, picker) = (scene.instances().unwrap(), Picker::new(&scene).unwrap());
         let meshes: Vec<_> = instances.iter().map(|instance| scene.posed_mesh(instance).unwrap()).collect();
-        let mut nodes = std::collections::BTreeSet::new();
+        let (unsorted, mut nodes) = (Picker::unsorted(&scene).unwrap(), std::collections::BTreeSet::new());
         for ray in rays(400, place) {
             let (hits, expected) =
                 (picker.pick(&ray), search(instances.iter().zip(meshes.iter().map(|it| &**it)), &ray));
             assert_eq!(hits.len(), expected.len(), "{ray:?}");
+            assert_eq!(hits, unsorted.pick(&ray));
             for (hit, (node, copy, submesh, triangle, is_front, distance)) in hits.iter().zip(expected) {
                 assert_eq!(found(hit), (node, copy, submesh, triangle, is_front, hit.distance));
                 assert_near(hit.distance, distance);

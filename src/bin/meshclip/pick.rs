@@ -8,7 +8,7 @@ use meshclip::scene::{Hit, Picker, Ray, Scene};
 use serde_json::{Value, json};
 
 use crate::args::{CameraArgs, values};
-use crate::{console, files, render, splat};
+use crate::{console, files, render};
 
 const EXAMPLES: &str = "Examples:
   meshclip pick truck.glb --ray 0,1,10,0,0,-1 --json
@@ -54,9 +54,8 @@ impl Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (ray, input) = (args.ray()?, args.input.display());
-    ensure!(!splat::holds_splats(&args.input, None, None)?, "{input}: it holds splats, which have no surface to pick");
     let scene = files::read(&args.input)?.scene;
-    let picker = console::progress("sorting", || Picker::new(&scene)).with_context(|| input.to_string())?;
+    let picker = Picker::unsorted(&scene).with_context(|| input.to_string())?;
     let hits = picker.pick(&ray);
     if args.json {
         return console::print_json(&hits.iter().map(|hit| to_json(&scene, hit)).collect());

@@ -2,51 +2,78 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::mesh::ClusterTree;
-use crate::{Mesh, ToVector};
+use super::corners;
+use crate::mesh::{ClusterTree, morton_order};
+use crate::{Bounds, Mesh, parallel};
 
 /// Merges each shell that is a cavity into its solid. A cavity is a shell within one that is wound the other way,
 /// and that is not itself a cavity.
 pub(super) fn with_cavities(mesh: &Mesh, mut shells: Vec<Vec<u32>>, bodies: &[u32]) -> Vec<Vec<u32>> {
-    let corners = |triangle: &u32| mesh.corners(*triangle as usize).map(ToVector::to_vector);
-    let volume_of = |shell: &Vec<u32>| {
-        let apex = corners(&shell[0])[0];
-        shell.iter().map(corners).map(|[a, b, c]| (a - apex).dot((b - a).cross(c - a))).sum::<f64>()
-    };
-    let volumes: Vec<f64> = shells.iter().map(volume_of).collect();
-    let body_of = |shell: &[u32]| bodies[mesh.submeshes().partition_point(|submesh| submesh.triangles.end <= shell[0])];
-    let tree_of = |shell: &Vec<u32>| {
-        ClusterTree::new(0..shell.len(), 16, |leaf| {
-            crate::Bounds::around(shell[leaf].iter().flat_map(|&t| mesh.corners(t as usize)))
-        })
-    };
-    let trees: Vec<ClusterTree> = shells.iter().map(tree_of).collect();
-
+    if shells.len() < 2 {
+        return shells;
+    }
+    let volumes = parallel::map(&shells, |shell| {
+        let apex = corners(mesh, shell[0])[0];
+        let tetrahedron = |[a, b, c]: [DVec3; 3]| (a - apex).dot((b - a).cross(c - a));
+        shell.iter().map(|&triangle| tetrahedron(corners(mesh, triangle))).sum::<f64>()
+    });
+    if volumes.iter().all(|&volume| volume >= 0.0) {
+        return shells;
+    }
     let mut order: Vec<usize> = (0..shells.len()).filter(|&shell| volumes[shell] != 0.0).collect();
     order.sort_by(|&a, &b| volumes[b].abs().total_cmp(&volumes[a].abs()));
-    // The shells so far that are wound each way, largest first.
-    let mut seen = [Vec::new(), Vec::new()];
-    let mut solid_of: Vec<Option<usize>> = vec![None; shells.len()];
-    for shell in order {
-        let (sense, bounds) = (usize::from(volumes[shell] < 0.0), trees[shell].bounds());
-        let probe = corners(&shells[shell][shells[shell].len() / 2]).into_iter().sum::<DVec3>() / 3.0;
-        let is_around = |&other: &usize| {
-            trees[other].bounds().union(bounds) == trees[other].bounds()
-                && body_of(&shells[other]) == body_of(&shells[shell])
-                && contains(&trees[other], |nth| corners(&shells[other][nth]), probe)
-        };
-        solid_of[shell] =
-            seen[1 - sense].iter().rev().copied().find(is_around).filter(|&other| solid_of[other].is_none());
-        seen[sense].push(shell);
-    }
+    let ranked = parallel::map(&order, |&shell| Shell::new(mesh, &shells[shell], volumes[shell], bodies));
 
-    for (cavity, solid) in solid_of.into_iter().enumerate().filter_map(|(cavity, solid)| Some((cavity, solid?))) {
-        let triangles = std::mem::take(&mut shells[cavity]);
-        shells[solid].extend(triangles);
+    let mut is_cavity = vec![false; order.len()];
+    for (rank, around) in smallest_around(mesh, &ranked).into_iter().enumerate() {
+        let Some(solid) = around.filter(|&around| !is_cavity[around]) else { continue };
+        is_cavity[rank] = true;
+        let triangles = std::mem::take(&mut shells[order[rank]]);
+        shells[order[solid]].extend(triangles);
     }
     shells.retain(|shell| !shell.is_empty());
-    shells.iter_mut().for_each(|shell| shell.sort_unstable());
+    shells.iter_mut().for_each(|shell| shell.sort());
     shells
+}
+
+struct Shell<'a> {
+    triangles: &'a [u32],
+    tree: ClusterTree,
+    is_inside_out: bool,
+    body: u32,
+}
+
+impl<'a> Shell<'a> {
+    fn new(mesh: &Mesh, triangles: &'a [u32], volume: f64, bodies: &[u32]) -> Self {
+        let tree = ClusterTree::new(0..triangles.len(), 16, |leaf| {
+            Bounds::around(triangles[leaf].iter().flat_map(|&triangle| mesh.corners(triangle as usize)))
+        });
+        Self { triangles, tree, is_inside_out: volume < 0.0, body: bodies[mesh.submesh_of(triangles[0] as usize)] }
+    }
+}
+
+/// For each of the `shells`, which are the largest first, the last one before it that is around it and is wound the
+/// other way.
+fn smallest_around(mesh: &Mesh, shells: &[Shell]) -> Vec<Option<usize>> {
+    let bounds_of = |shell: usize| shells[shell].tree.bounds();
+    let all = (0..shells.len()).map(bounds_of).fold(Bounds::EMPTY, Bounds::union);
+    let nearby = morton_order(0..shells.len(), all, |shell| bounds_of(shell).center());
+    let tree = ClusterTree::new(0..nearby.len(), 1, |leaf| bounds_of(nearby[leaf.start] as usize));
+    parallel::map(shells.iter().enumerate(), |(rank, shell)| {
+        let mut candidates = Vec::new();
+        tree.walk((), &mut |cluster, ()| {
+            (cluster.bounds.union(bounds_of(rank)) == *cluster.bounds).then_some(())?;
+            candidates.extend(cluster.is_leaf.then(|| nearby[cluster.items.start] as usize));
+            Some(())
+        });
+        candidates.sort_unstable();
+        let probe = corners(mesh, shell.triangles[shell.triangles.len() / 2]).into_iter().sum::<DVec3>() / 3.0;
+        candidates.into_iter().rev().filter(|&other| other < rank).find(|&other| {
+            let Shell { triangles, tree, is_inside_out, body } = &shells[other];
+            (*is_inside_out != shell.is_inside_out && *body == shell.body)
+                && contains(tree, |nth| corners(mesh, triangles[nth]), probe)
+        })
+    })
 }
 
 /// Whether the surface winds around `point`, counted along a ray up the Z axis.

@@ -3,17 +3,19 @@
 mod cavities;
 mod shells;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 
-use super::Mesh;
-use crate::{Bounds, ToVector, parallel};
+use super::{Mesh, compact_indices};
+use crate::{Bounds, parallel};
 
 /// A connected part of a mesh. Its measures take a density of 1, and mean something only if it is closed.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Piece {
-    /// Its triangles, with their attributes, submeshes and origins.
+    /// Its triangles, with their attributes and origins, and the submeshes that hold any of them.
     pub mesh: Mesh,
+    /// The numbers that those submeshes have in the whole mesh.
+    pub submeshes: Vec<usize>,
     /// The box around it.
     pub bounds: Bounds,
     /// Negative if it is inside out.
@@ -39,23 +41,55 @@ impl Mesh {
     pub fn pieces(&self) -> Vec<Piece> {
         let bodies = self.bodies();
         let shells = shells::shells(self, &bodies);
-        let mut pieces = parallel::map(cavities::with_cavities(self, shells, &bodies), |triangles| {
-            Piece::new(self.select(&triangles))
-        });
+        let mut pieces =
+            parallel::map(cavities::with_cavities(self, shells, &bodies), |triangles| Piece::new(self, &triangles));
         pieces.sort_by(|a, b| b.volume.abs().total_cmp(&a.volume.abs()));
         pieces
+    }
+
+    /// The submesh that holds a triangle.
+    pub(crate) fn submesh_of(&self, triangle: usize) -> usize {
+        self.submeshes.partition_point(|submesh| submesh.triangles().end <= triangle)
+    }
+
+    /// The mesh of these triangles in these submeshes, which must hold them all. Both ascend. Its cost does not grow
+    /// with the rest of the mesh.
+    pub(crate) fn excerpt(&self, triangles: &[u32], submeshes: &[usize]) -> Self {
+        let mut indices = triangles.iter().map(|&t| self.triangles()[t as usize]).collect::<Vec<_>>().into_flattened();
+        let (first, last) = indices.iter().fold((u32::MAX, 0), |(first, last), &it| (first.min(it), last.max(it)));
+        indices.iter_mut().for_each(|index| *index -= first);
+        let mut vertices = compact_indices(&mut indices, (last + 1).saturating_sub(first) as usize);
+        vertices.iter_mut().for_each(|vertex| *vertex += first);
+        let place = |triangle: u32| triangles.partition_point(|&t| t < triangle) as u32;
+        let submeshes = submeshes.iter().map(|&number| &self.submeshes[number]);
+        Self {
+            indices,
+            submeshes: submeshes
+                .map(|it| it.with_triangles(place(it.triangles.start)..place(it.triangles.end)))
+                .collect(),
+            triangle_data: self.triangle_data.iter().map(|column| column.select(triangles)).collect(),
+            origins: triangles.iter().map(|&t| self.packed_origin(t as usize)).collect(),
+            ..self.select_vertices(&vertices, 0)
+        }
     }
 }
 
 impl Piece {
     /// Sums the tetrahedra between each triangle and the middle of the bounds.
-    fn new(mesh: Mesh) -> Self {
-        let bounds = mesh.bounds();
+    fn new(whole: &Mesh, triangles: &[u32]) -> Self {
+        let (mut submeshes, mut rest) = (Vec::new(), triangles);
+        while let Some(&first) = rest.first() {
+            let end = whole.submeshes[*submeshes.push_mut(whole.submesh_of(first as usize))].triangles.end;
+            rest = &rest[rest.partition_point(|&triangle| triangle < end)..];
+        }
+        let mesh = whole.excerpt(triangles, &submeshes);
+        let bounds = Bounds::around(mesh.positions().iter().copied());
         let apex = bounds.center().as_dvec3();
         let square = |v: DVec3| DMat3::from_cols(v * v.x, v * v.y, v * v.z);
         let (mut volume, mut first_moment, mut second_moment) = (0.0, DVec3::ZERO, DMat3::ZERO);
-        for triangle in 0..mesh.triangles().len() {
-            let [a, b, c] = mesh.corners(triangle).map(|corner| corner.to_vector() - apex);
+        for triangle in 0..triangles.len() as u32 {
+            let [a, b, c] = corners(&mesh, triangle);
+            let (a, b, c) = (a - apex, b - apex, c - apex);
             let (share, sum) = (a.dot(b.cross(c)) / 6.0, a + b + c);
             volume += share;
             first_moment += sum * (share / 4.0);
@@ -64,6 +98,13 @@ impl Piece {
         let offset = if volume.abs() > 1e-12 * bounds.diagonal().powi(3) { first_moment / volume } else { DVec3::ZERO };
         let spread = second_moment - square(offset) * volume;
         let inertia = DMat3::IDENTITY * (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) - spread;
-        Self { mesh, bounds, volume, center_of_mass: apex + offset, inertia }
+        Self { mesh, submeshes, bounds, volume, center_of_mass: apex + offset, inertia }
     }
+}
+
+#[inline]
+fn corners(mesh: &Mesh, triangle: u32) -> [DVec3; 3] {
+    let corner = |vertex: u32| Vec3::from(mesh.positions()[vertex as usize]).as_dvec3();
+    let [a, b, c] = mesh.triangles()[triangle as usize];
+    [corner(a), corner(b), corner(c)]
 }

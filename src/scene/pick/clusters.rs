@@ -2,9 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::sight::{Crossing, Sight};
 use crate::mesh::{ClusterTree, morton_order, tighten};
 use crate::{Bounds, Mesh};
+
+const LEAF_SIZE: usize = 4;
 
 /// A tree of bounds over numbered items, which stay where they are.
 #[derive(Debug, Default)]
@@ -13,18 +17,21 @@ pub(super) struct Clusters {
     tree: ClusterTree,
 }
 
-impl Clusters {
-    const LEAF_SIZE: usize = 4;
+/// Whether items are sorted first, which pays only over many rays.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) enum Effort {
+    #[default]
+    Sorted,
+    Unsorted,
+}
 
-    /// `all` holds every one of the `count` items.
-    pub fn new(count: usize, all: Bounds, bounds_of: impl Fn(usize) -> Bounds + Sync) -> Self {
-        let mut order = morton_order(0..count, all, |item| bounds_of(item).center());
-        // One pass tightens 64 leaves at a time. A coarse one first does the levels above, which saves a ray a third
-        // of its boxes.
-        for leaf_size in [64 * Self::LEAF_SIZE, Self::LEAF_SIZE] {
-            tighten(&mut order, leaf_size, |item| bounds_of(item).center());
-        }
-        let tree = ClusterTree::new(0..count, Self::LEAF_SIZE, |leaf| {
+impl Clusters {
+    pub fn new(count: usize, effort: Effort, bounds_of: impl Fn(usize) -> Bounds + Sync) -> Self {
+        let (order, leaf_size) = match effort {
+            Effort::Sorted => (sorted(count, &bounds_of), LEAF_SIZE),
+            Effort::Unsorted => ((0..count as u32).collect(), 8 * LEAF_SIZE),
+        };
+        let tree = ClusterTree::new(0..count, leaf_size, |leaf| {
             order[leaf].iter().map(|&item| bounds_of(item as usize)).fold(Bounds::EMPTY, Bounds::union)
         });
         Self { order, tree }
@@ -46,6 +53,18 @@ impl Clusters {
     }
 }
 
+/// The numbers of `count` items, in an order that makes each leaf compact.
+fn sorted(count: usize, bounds_of: impl Fn(usize) -> Bounds) -> Vec<u32> {
+    let centers: Vec<Vec3> = (0..count).map(|item| bounds_of(item).center()).collect();
+    let mut order = morton_order(0..count, Bounds::around(centers.iter().copied()), |item| centers[item]);
+    // One pass tightens 64 leaves at a time. A coarse one first does the levels above, which saves a ray a third
+    // of its boxes.
+    for leaf_size in [64 * LEAF_SIZE, LEAF_SIZE] {
+        tighten(&mut order, leaf_size, |item| centers[item]);
+    }
+    order
+}
+
 /// A mesh, and the clusters of its triangles.
 #[derive(Debug)]
 pub(super) struct Surface {
@@ -54,9 +73,9 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn new(mesh: Arc<Mesh>) -> Self {
-        let bounds_of = |triangle| Bounds::around(mesh.corners(triangle));
-        Self { clusters: Clusters::new(mesh.triangles().len(), mesh.bounds(), bounds_of), mesh }
+    pub fn new(mesh: Arc<Mesh>, effort: Effort) -> Self {
+        let bounds_of = |triangle: usize| mesh.bounds_of(&mesh.triangles()[triangle..=triangle]);
+        Self { clusters: Clusters::new(mesh.triangles().len(), effort, bounds_of), mesh }
     }
 
     /// Visits each triangle that the ray crosses, in no particular order.
@@ -67,9 +86,5 @@ impl Surface {
             }
         };
         self.clusters.search(|bounds| sight.may_meet(bounds), test);
-    }
-
-    pub fn submesh_of(&self, triangle: usize) -> usize {
-        self.mesh.submeshes().partition_point(|submesh| submesh.triangles().end <= triangle)
     }
 }

@@ -5,13 +5,12 @@ mod ray;
 mod remains;
 mod sight;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{DMat4, DVec3};
 
-use self::clusters::{Clusters, Surface};
+use self::clusters::{Clusters, Effort, Surface};
 pub use self::ray::Ray;
 use self::remains::Remains;
 use self::sight::{Crossing, Sight};
@@ -57,6 +56,7 @@ pub struct Picker {
     /// Of the items, measured from `origin` so that a scene far out keeps its detail in `f32`.
     clusters: Clusters,
     origin: DVec3,
+    effort: Effort,
 }
 
 #[derive(Debug)]
@@ -70,38 +70,33 @@ impl Picker {
     /// Sorts what `scene` draws, in its default pose.
     pub fn new(scene: &Scene) -> Result<Self, SceneError> {
         let mut picker = Self::default();
-        picker.update(scene)?;
-        Ok(picker)
+        picker.update(scene).map(|()| picker)
+    }
+
+    /// For a few rays. It gives the same hits and is ready several times sooner, but each ray may take far longer.
+    pub fn unsorted(scene: &Scene) -> Result<Self, SceneError> {
+        let mut picker = Self { effort: Effort::Unsorted, ..Self::default() };
+        picker.update(scene).map(|()| picker)
     }
 
     /// Catches up with any change to the scene, and makes every instance whole again.
     ///
     /// Meshes that are still the same `Arc` are not sorted again unless they are posed.
     pub fn update(&mut self, scene: &Scene) -> Result<(), SceneError> {
-        let mut drawn = Vec::new();
-        for instance in scene.instances()? {
-            let mesh = match drawn.last().filter(|(last, _): &&(Instance, _)| last.node == instance.node) {
-                Some((_, of_other_copy)) => Arc::clone(of_other_copy),
-                None => match scene.posed_mesh(&instance)? {
-                    Cow::Owned(posed) => Arc::new(posed),
-                    Cow::Borrowed(_) => scene.meshes[instance.mesh].mesh.clone(),
-                },
-            };
-            drawn.extend((!mesh.is_empty()).then_some((instance, mesh)));
-        }
+        let mut drawn = scene.posed_instances()?;
+        drawn.retain(|(_, mesh)| !mesh.is_empty());
         let address = |mesh: &Arc<Mesh>| Arc::as_ptr(mesh).addr();
         let mut surfaces: HashMap<_, _> =
             self.items.iter().map(|item| (address(&item.surface.mesh), item.surface.clone())).collect();
         let unknown = drawn.iter().map(|(_, mesh)| (address(mesh), mesh)).filter(|(at, _)| !surfaces.contains_key(at));
         let unknown: HashMap<_, _> = unknown.collect();
-        surfaces.extend(parallel::map(unknown, |(at, mesh)| (at, Arc::new(Surface::new(mesh.clone())))));
+        surfaces.extend(parallel::map(unknown, |(at, mesh)| (at, Arc::new(Surface::new(mesh.clone(), self.effort)))));
 
         let item = |(instance, mesh)| Item { instance, surface: surfaces[&address(&mesh)].clone(), remains: None };
         self.items = drawn.into_iter().map(item).collect();
         self.origin = self.items.first().map_or(DVec3::ZERO, |item| item.corners()[0]);
         let boxes: Vec<_> = self.items.iter().map(|item| item.bounds(self.origin)).collect();
-        let all = boxes.iter().copied().fold(Bounds::EMPTY, Bounds::union);
-        self.clusters = Clusters::new(boxes.len(), all, |item| boxes[item]);
+        self.clusters = Clusters::new(boxes.len(), self.effort, |item| boxes[item]);
         Ok(())
     }
 
@@ -159,7 +154,7 @@ impl Item {
         };
         surface.cross(&sight, |triangle, crossing| {
             if remains.as_ref().is_none_or(|remains| remains.holds(surface, triangle, &crossing)) {
-                hits.push(hit(surface.submesh_of(triangle), triangle, &crossing));
+                hits.push(hit(surface.mesh.submesh_of(triangle), triangle, &crossing));
             }
         });
         let Some(remains) = remains else { return };

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use glam::Vec3;
 
-use super::clusters::Surface;
+use super::clusters::{Effort, Surface};
 use super::sight::Crossing;
 use crate::cap::{INSIDE, OUTSIDE};
 use crate::geometry::LocalPlane;
@@ -24,7 +24,7 @@ impl Remains {
     pub fn new<M>(region: &Region, placed: &Transform, clipped: &Clipped<M>, keep: Keep) -> Result<Self, SceneError> {
         let surface = |cap: &Cap| -> Result<_, SceneError> {
             let points: Vec<_> = cap.points.iter().map(Vec3::to_array).collect();
-            Ok((cap.submesh, Surface::new(Mesh::new(points, cap.triangles.as_flattened())?.into())))
+            Ok((cap.submesh, Surface::new(Mesh::new(points, cap.triangles.as_flattened())?.into(), Effort::Sorted)))
         };
         let caps = clipped.report.caps.iter().map(surface).collect::<Result<_, _>>()?;
         Ok(Self { planes: region.to_local(placed)?, placement: clipped.placement, keep, caps })
@@ -56,7 +56,7 @@ fn is_inside(plane: LocalPlane, source: &Surface, triangle: usize, crossing: &Cr
 
 /// Whether the object that `triangle` belongs to has a vertex strictly outside the plane.
 fn reaches_beyond(plane: LocalPlane, source: &Surface, triangle: usize) -> bool {
-    let object_of = |triangle| source.mesh.submeshes()[source.submesh_of(triangle)].object;
+    let object_of = |triangle| source.mesh.submeshes()[source.mesh.submesh_of(triangle)].object;
     let (object, found) = (object_of(triangle), Cell::new(false));
     let may_reach = |bounds: &Bounds| {
         let lowest = Vec3::select(plane.normal.cmplt(Vec3::ZERO), bounds.max, bounds.min);

@@ -15,7 +15,9 @@ pub fn files(mut scene: Scene, path: &Path) -> anyhow::Result<Vec<(PathBuf, Scen
         scene.separate_pieces();
         return Ok(vec![(path.into(), scene)]);
     }
-    let pieces = scene.pieces().with_context(|| path.display().to_string())?;
+    let mut pieces = scene.pieces().with_context(|| path.display().to_string())?;
+    // The writer then says once what of a glTF file is left out.
+    pieces.iter_mut().take(1).for_each(|first| first.gltf.clone_from(&scene.gltf));
     Ok(match pieces.len() {
         0 => vec![(path.into(), scene)],
         count => (1..=count).map(|number| numbered(path, number, count)).zip(pieces).collect(),
