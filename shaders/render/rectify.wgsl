@@ -20,7 +20,8 @@ const MOST_TAPS = 16.0;
 
 @vertex
 fn vertex(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
-    return vec4(select(vec2(-1.0), vec2(3.0), vec2(corner == 1u, corner == 2u)), 0.0, 1.0);
+    // One triangle that covers the target.
+    return vec4(4.0 * vec2(f32(corner & 1u), f32(corner >> 1u)) - 1.0, 0.0, 1.0);
 }
 
 fn in_photo(texel: vec2<f32>) -> vec2<f32> {

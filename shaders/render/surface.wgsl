@@ -85,7 +85,8 @@ fn surface(in: Fragment) -> vec4<f32> {
     // Divided by the depth, these stay far from underflow however near the surface is.
     let face = cross(dpdx(in.place) / in.place.z, dpdy(in.place) / in.place.z);
     let face_shade = shade(face * inverseSqrt(max(dot(face, face), 1e-36)));
-    var rgb = saturate(color.rgb * mix(1.0, face_shade, in.look.x));
+    // Beside a line, or a face that is edge-on, the derivatives may be infinite; `mix` alone would pass that on.
+    var rgb = saturate(color.rgb * select(1.0, mix(1.0, face_shade, in.look.x), in.look.x > 0.0));
     if frame.encode != 0u {
         rgb = select(1.055 * pow(rgb, vec3(1.0 / 2.4)) - 0.055, 12.92 * rgb, rgb <= vec3(0.0031308));
     }

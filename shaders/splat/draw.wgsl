@@ -95,7 +95,7 @@ fn vertex(@builtin(vertex_index) corner: u32, @location(0) number: u32) -> Corne
 
     // The Cholesky factor maps a disc onto the ellipse. The quad ends where the splat is too faint to show.
     let factor = mat2x2(variance.x, dot(across, up), 0.0, sqrt(determinant)) * inverseSqrt(variance.x);
-    let reach = min(3.0, sqrt(2.0 * log(max(255.0 * opacity, 1.0))));
+    let reach = min(3.0, sqrt(max(2.0 * log(max(255.0 * opacity, 1.0)), 0.0)));
     let offset = reach * (2.0 * vec2(f32(corner & 1u), f32(corner >> 1u)) - 1.0);
     let rgb = clamp(color(first, normalize(head.xyz - frame.eye)), vec3(0.0), vec3(1e3)) * frame.tint.rgb;
     let position = (frame.focal * slope + factor * offset) / frame.half_size;

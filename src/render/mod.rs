@@ -1,4 +1,4 @@
-//! Previews, outlines and painting from a photo, on any device and through the crate's public API alone.
+//! Previews, outlines and painting from a photo, on any device. They meet a cut's results as any host does.
 //!
 //! ```
 //! use meshclip::render::{Framing, Preview, View, encode_png};
@@ -61,8 +61,6 @@ pub enum RenderError {
     Corners(&'static str),
     #[error("there is no surface with texture coordinates to paint; unwrap the model, or choose another part")]
     NoUvs,
-    #[error("node {node} draws no submesh {submesh}; list the parts again after changing the scene")]
-    NoSuchPart { node: usize, submesh: usize },
     #[error(transparent)]
     Scene(#[from] SceneError),
     #[error(transparent)]

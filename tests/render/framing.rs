@@ -65,6 +65,18 @@ fn a_cut_model_is_seen_from_its_caps() {
 }
 
 #[test]
+fn a_solid_that_is_inside_out_is_seen_from_its_caps_too() {
+    let cube = Mesh::cube(1.0);
+    let reversed: Vec<u32> = cube.indices().iter().rev().copied().collect();
+    let scene = Scene::from_mesh("cube", Mesh::new(cube.positions(), reversed).unwrap());
+    for normal in directions() {
+        let picture =
+            framed(&scene.clip(gpu(), Plane::new(normal, 0.2), &ClipOptions::default()).unwrap().inside.unwrap());
+        assert!(picture.pixels().filter(|pixel| pixel[0] > 50 && pixel[1] == 0).count() > 800, "keeping {normal}");
+    }
+}
+
+#[test]
 fn a_wide_ground_is_not_what_is_framed() {
     let mut scene = Scene::from_mesh("ring", Mesh::ring(200));
     let alone = Framing::default().camera(&scene).unwrap();

@@ -7,6 +7,7 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use meshclip::glam::{DVec3, Vec3};
 use meshclip::io::Output;
+use meshclip::render::{RenderError, RgbaImage, encode_png};
 use meshclip::scene::{CapLook, ClipOptions, Image, Material, Scene, SceneCaps, Texture};
 use meshclip::{Attribute, Keep, Mesh, Region};
 
@@ -94,15 +95,12 @@ fn gourd() -> anyhow::Result<Scene> {
 }
 
 /// Wavy green stripes, as a PNG.
-fn rind() -> image::ImageResult<Vec<u8>> {
-    let pixels = image::RgbImage::from_fn(512, 256, |x, y| {
+fn rind() -> Result<Vec<u8>, RenderError> {
+    encode_png(&RgbaImage::from_fn(512, 256, |x, y| {
         let (u, v) = (x as f32 / 512.0, y as f32 / 256.0);
         let stripe = (u * TAU * RIBS + 0.25 * (v * 60.0).sin()).cos();
         let color =
             Vec3::new(205.0, 215.0, 140.0).lerp(Vec3::new(30.0, 105.0, 60.0), (stripe * 3.0 + 2.0).clamp(0.0, 1.0));
-        color.to_array().map(|channel| channel as u8).into()
-    });
-    let mut png = std::io::Cursor::new(Vec::new());
-    pixels.write_to(&mut png, image::ImageFormat::Png)?;
-    Ok(png.into_inner())
+        color.extend(255.0).to_array().map(|channel| channel as u8).into()
+    }))
 }

@@ -47,7 +47,8 @@ pub struct Args {
 
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     args.output.as_ref().map(Format::of).transpose()?;
-    let (loaded, clipper) = (files::read(&args.model)?, Clipper::with_adapter(&device.adapter()?)?);
+    let open = || Clipper::with_adapter(&device.adapter()?);
+    let (loaded, clipper) = files::while_opening(open, || files::read(&args.model))?;
     let mut output = Output::new(loaded.files.iter().chain(&args.image));
     let (mut scene, model) = (loaded.scene, || args.model.display().to_string());
     let parts = parts(&scene, &args.only).with_context(model)?;

@@ -97,13 +97,13 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     check_png(&Output::new([&args.input]), &args.output)?;
     let for_meshes = splat::first_given([("--highlight", !args.highlight.is_empty())]);
     let holds_splats = splat::holds_splats(&args.input, args.look.given(), for_meshes)?;
-    let clipper = Clipper::with_adapter(&device.adapter()?)?;
-    let (picture, inputs) = if holds_splats {
-        let loaded = splat::read(&args.input)?;
-        (splat::picture(&clipper, &loaded.scene, &args.picture, &args.look)?, loaded.files)
+    let open = || Clipper::with_adapter(&device.adapter()?);
+    let (picture, inputs, clipper) = if holds_splats {
+        let (loaded, clipper) = files::while_opening(open, || splat::read(&args.input))?;
+        (splat::picture(&clipper, &loaded.scene, &args.picture, &args.look)?, loaded.files, clipper)
     } else {
-        let loaded = files::read(&args.input)?;
-        (model_picture(&clipper, &loaded.scene, args)?, loaded.files)
+        let (loaded, clipper) = files::while_opening(open, || files::read(&args.input))?;
+        (model_picture(&clipper, &loaded.scene, args)?, loaded.files, clipper)
     };
 
     let (mut output, (width, height)) = (Output::new(inputs), picture.dimensions());
@@ -120,7 +120,7 @@ fn model_picture(clipper: &Clipper, scene: &Scene, args: &Args) -> anyhow::Resul
     view.highlight = scene.find(&args.highlight).with_context(|| format!("{}: --highlight", input()))?;
     view.glow.through = args.through;
     // Of our formats, only glTF can say that a back face is not to be seen.
-    view.back_faces = !matches!(Format::of(&args.input)?, Format::Gltf | Format::Glb);
+    view.back_faces = !Format::of(&args.input)?.is_gltf();
     draw(clipper, scene, &view, args.picture.size())
 }
 
@@ -144,7 +144,7 @@ pub fn usual_up(model: &Path) -> DVec3 {
     if matches!(Format::of(model), Ok(Format::Stl)) { DVec3::Z } else { DVec3::Y }
 }
 
-pub fn draw(clipper: &Clipper, scene: &Scene, view: &View, size: [u32; 2]) -> anyhow::Result<RgbaImage> {
+fn draw(clipper: &Clipper, scene: &Scene, view: &View, size: [u32; 2]) -> anyhow::Result<RgbaImage> {
     let mut preview = console::progress("uploading", || Preview::new(clipper.device(), clipper.queue(), scene))?;
     console::notices(preview.notices());
     Ok(console::progress("drawing", || preview.picture(view, size))?)

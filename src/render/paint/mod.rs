@@ -13,7 +13,7 @@ pub use page::page;
 pub use painter::Painter;
 
 use super::{Parts, RenderError};
-use crate::scene::{Image, Material, Scene, Texture};
+use crate::scene::{Image, Material, Scene, SceneError, Texture};
 use crate::{Semantic, Topology};
 
 /// A submesh that paint can go on.
@@ -30,7 +30,7 @@ fn canvases(scene: &Scene, parts: &Parts) -> Result<Vec<Canvas>, RenderError> {
     scene.world_matrices()?;
     let mut canvases = BTreeMap::new();
     for (node, index) in parts.iter().flat_map(|(instance, submeshes)| submeshes.iter().map(|&i| (instance.node, i))) {
-        let stale = || RenderError::NoSuchPart { node, submesh: index };
+        let stale = || SceneError::NoSuchPart { node, submesh: index };
         let mesh = scene.nodes.get(node).and_then(|node| node.mesh).ok_or_else(stale)?;
         let geometry = &scene.meshes[mesh].mesh;
         let submesh = geometry.submeshes().get(index).ok_or_else(stale)?;

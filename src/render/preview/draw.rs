@@ -10,7 +10,7 @@ use super::{Look, Preview};
 use crate::Semantic;
 use crate::render::target::holds_raw_srgb;
 use crate::render::{DepthOrder, Lights, Outliner, RenderError, Silhouette, Target, View};
-use crate::scene::AlphaMode;
+use crate::scene::{AlphaMode, cofactors};
 
 /// A batch, and all that it is drawn with.
 struct Draw<'a> {
@@ -47,7 +47,10 @@ impl Preview {
 
         let mut draws = Vec::new();
         for (geometry, matrix) in self.shown() {
-            self.list(geometry, projection.to_view * matrix, target, view, &mut draws);
+            let to_view = projection.to_view * matrix;
+            if !geometry.stays_in_bounds || projection.may_see(&geometry.bounds, &to_view) {
+                self.list(geometry, to_view, target, view, &mut draws);
+            }
         }
         // What is blended goes last, from the back; the rest keeps its order.
         let order = |draw: &Draw| match draw.variant.fragment {
@@ -166,11 +169,10 @@ impl Preview {
 fn placed(geometry: &Geometry, to_view: DMat4) -> Stamp {
     let origin = geometry.bounds.center();
     let place = (to_view * DMat4::from_translation(origin.as_dvec3())).as_mat4();
-    // The cofactors turn normals as the inverse transpose does, and exist for a singular matrix too.
-    let [x, y, z] = [0, 1, 2].map(|column| to_view.col(column).truncate());
-    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
-    let largest = cofactors.map(DVec3::length).into_iter().fold(f64::MIN_POSITIVE, f64::max);
-    let normal = (DMat3::from_cols(cofactors[0], cofactors[1], cofactors[2]) / largest).as_mat3();
+    let turn = cofactors(DMat3::from_mat4(to_view));
+    let largest =
+        [turn.x_axis, turn.y_axis, turn.z_axis].map(DVec3::length).into_iter().fold(f64::MIN_POSITIVE, f64::max);
+    let normal = (turn / largest).as_mat3();
     Stamp {
         origin: origin.into(),
         place: [0, 1, 2].map(|row| place.row(row).into()),

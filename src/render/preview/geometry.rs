@@ -5,12 +5,15 @@ use std::ops::Range;
 use wgpu::{BufferUsages, PrimitiveTopology};
 
 use crate::render::gpu::Gpu;
-use crate::{Attribute, Bounds, GpuMesh, Mesh, Origin, Scalar, Semantic, Submesh, Topology};
+use crate::scene::join::face_colors;
+use crate::{Attribute, Bounds, GpuMesh, Mesh, Origin, Semantic, Submesh, Topology};
 
 /// The buffers of one mesh: ours, or those of a [`GpuMesh`].
 #[derive(Debug)]
 pub(super) struct Geometry {
     pub bounds: Bounds,
+    /// False if the positions are known only to the GPU, so that the bounds are a guess.
+    pub stays_in_bounds: bool,
     /// Bytes from one vertex to the next. Each starts with its position.
     pub stride: u64,
     /// Each attribute's meaning, offset in bytes, and number of floats.
@@ -43,12 +46,13 @@ pub(super) struct Batch {
 
 impl Geometry {
     pub fn upload(gpu: &Gpu, mesh: &Mesh) -> Self {
-        let face_colors = mesh.triangle_data().iter().find(|data| is_color(data));
+        let face_colors = face_colors(mesh);
         let is_drawn = |column: &&Attribute| matches!(column.field().semantic, Semantic::Normal | Semantic::Uv(_));
         let columns =
             mesh.attributes().iter().filter(is_drawn).map(|it| (it.field().semantic.clone(), it.field().width));
         let color = face_colors.or(mesh.attribute(&Semantic::Color)).map(|_| (Semantic::Color, 4));
-        let mut geometry = Self { bounds: mesh.bounds(), stride: 12, fields: Vec::new(), chunks: Vec::new() };
+        let mut geometry =
+            Self { bounds: mesh.bounds(), stays_in_bounds: true, stride: 12, fields: Vec::new(), chunks: Vec::new() };
         for (semantic, width) in columns.chain(color) {
             geometry.fields.push((semantic, geometry.stride, width));
             geometry.stride += 4 * width as u64;
@@ -81,6 +85,7 @@ impl Geometry {
         let fields = mesh.layout().fields().map(|(field, offset)| (field.semantic.clone(), offset, field.width));
         Self {
             bounds: mesh.bounds().unwrap_or(bounds),
+            stays_in_bounds: mesh.bounds().is_some(),
             stride: mesh.layout().stride(),
             fields: fields.collect(),
             chunks: vec![Chunk { buffers: Buffers::Resident(mesh.clone()), batches }],
@@ -100,7 +105,7 @@ impl Geometry {
 
     fn chunk(&self, gpu: &Gpu, mesh: &Mesh) -> Chunk {
         // A face's colour needs vertices of the face's own, as WebGPU does not tell a fragment its triangle.
-        let face_colors = mesh.triangle_data().iter().find(|data| is_color(data));
+        let face_colors = face_colors(mesh);
         let count = if face_colors.is_some() { mesh.indices().len() } else { mesh.positions().len() };
         let source = |row: usize| if face_colors.is_some() { mesh.indices()[row] as usize } else { row };
 
@@ -165,10 +170,4 @@ impl Batch {
         };
         Self { submesh: index, material: submesh.material, is_cap, topology, indices }
     }
-}
-
-/// Unlike a vertex's, a triangle's colour has no shape that a mesh insists on.
-fn is_color(data: &Attribute) -> bool {
-    let field = data.field();
-    field.semantic == Semantic::Color && field.scalar == Scalar::F32 && matches!(field.width, 3 | 4)
 }

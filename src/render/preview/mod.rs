@@ -6,7 +6,6 @@ mod pipeline;
 mod projection;
 mod textures;
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -94,22 +93,12 @@ impl Preview {
     /// Meshes and images that are still the same `Arc` are not uploaded again unless they are posed, so moving a
     /// node or changing a material is cheap enough for every frame.
     pub fn update(&mut self, scene: &Scene) -> Result<(), RenderError> {
-        let (mut uploads, mut items) = (HashMap::default(), Vec::<Item>::new());
-        for instance in scene.instances()? {
-            let mesh = &scene.meshes[instance.mesh].mesh;
-            let upload = |mesh: &Mesh| Arc::new(Geometry::upload(&self.gpu, mesh));
-            let whole = match items.last().filter(|last| last.instance.node == instance.node) {
-                Some(other_copy) => other_copy.whole.clone(),
-                None => match scene.posed_mesh(&instance)? {
-                    Cow::Owned(posed) => upload(&posed),
-                    Cow::Borrowed(_) => {
-                        let address = Arc::as_ptr(mesh).addr();
-                        let known =
-                            || self.uploads.get(&address).cloned().unwrap_or_else(|| (mesh.clone(), upload(mesh)));
-                        uploads.entry(address).or_insert_with(known).1.clone()
-                    }
-                },
-            };
+        let (mut uploads, mut items) = (HashMap::default(), Vec::new());
+        for (instance, mesh) in scene.posed_instances()? {
+            let address = Arc::as_ptr(&mesh).addr();
+            let upload = || (mesh.clone(), Arc::new(Geometry::upload(&self.gpu, &mesh)));
+            let known = || self.uploads.get(&address).cloned().unwrap_or_else(upload);
+            let whole = uploads.entry(address).or_insert_with(known).1.clone();
             items.push(Item { instance, submesh_count: mesh.submeshes().len(), shown: Some(whole.clone()), whole });
         }
         (self.uploads, self.items) = (uploads, items);
@@ -139,10 +128,7 @@ impl Preview {
     /// Shows a host's texture, such as one that a [`Painter`](super::Painter) fills, in place of one of the scene's
     /// images; or with `None`, the image again. Sampling it must give linear light, as an sRGB format does.
     pub fn show_texture(&mut self, image: usize, texture: Option<&wgpu::TextureView>) {
-        match texture {
-            Some(texture) => self.textures.replaced.insert(image, texture.clone()),
-            None => self.textures.replaced.remove(&image),
-        };
+        self.textures.replace(image, texture);
         for look in &mut self.looks {
             if let Some(texture) = look.texture.filter(|texture| texture.image == image) {
                 look.image = self.textures.group(&self.gpu, &texture);

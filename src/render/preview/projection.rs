@@ -1,10 +1,10 @@
 //! From the world to the screen, at any scale and any distance from the origin.
 
-use glam::{DMat4, DVec2, DVec3, DVec4};
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use super::Preview;
 use crate::render::RenderError;
-use crate::{Camera, Lens};
+use crate::{Bounds, Camera, Lens};
 
 /// A camera whose depth range has been fitted to what it sees.
 pub(super) struct Projection {
@@ -12,6 +12,8 @@ pub(super) struct Projection {
     pub to_view: DMat4,
     /// What multiplies x and y; then what multiplies z, and what is added to that.
     pub terms: DVec4,
+    /// The picture's size in pixels.
+    size: DVec2,
 }
 
 impl Projection {
@@ -47,7 +49,20 @@ impl Projection {
         Ok(Self {
             to_view: DMat4::from_scale(DVec3::splat(unit.recip())) * to_view,
             terms: (lens.half_size().recip(), depth).into(),
+            size: DVec2::new(width.into(), height.into()),
         })
+    }
+
+    /// False only if a box, which `to_view` places, is wholly to one side of the picture or beyond its far plane.
+    pub fn may_see(&self, bounds: &Bounds, to_view: &DMat4) -> bool {
+        let (min, max) = (bounds.min.as_dvec3(), bounds.max.as_dvec3());
+        let [x, y, z] = [to_view.row(0), to_view.row(1), to_view.row(2)];
+        // Lines and points reach a pixel further than their positions.
+        let scale = self.terms.xy() / (1.0 + 4.0 / self.size);
+        let far = self.terms.z * z + self.terms.w * DVec4::W;
+        [scale.x * x - z, -scale.x * x - z, scale.y * y - z, -scale.y * y - z, far]
+            .into_iter()
+            .all(|plane| (plane.xyz() * min).max(plane.xyz() * max).element_sum() + plane.w >= 0.0)
     }
 
     pub fn view_projection(&self) -> DMat4 {

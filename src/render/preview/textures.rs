@@ -23,7 +23,9 @@ pub(super) struct Textures {
     /// By index in the scene: each image's bytes, and what they became.
     images: HashMap<usize, (Arc<[u8]>, Upload)>,
     /// The host's textures, shown in place of images.
-    pub replaced: HashMap<usize, wgpu::TextureView>,
+    replaced: HashMap<usize, wgpu::TextureView>,
+    /// For each image and way to wrap it that a material has asked for.
+    groups: HashMap<(usize, [Wrap; 2]), wgpu::BindGroup>,
 }
 
 impl Textures {
@@ -34,7 +36,8 @@ impl Textures {
         let module = gpu.device.create_shader_module(wgpu::include_wgsl!("../../../shaders/render/mipmap.wgsl"));
         let recipe = Recipe { groups: &[Some(&layout)], color: Some(("halve", IMAGE.into())), ..Recipe::default() };
         let halve = gpu.pipeline("mipmap", &module, recipe);
-        Self { layout, halve, white, images: HashMap::default(), replaced: HashMap::default() }
+        let (images, replaced, groups) = Default::default();
+        Self { layout, halve, white, images, replaced, groups }
     }
 
     /// Uploads the images of base colours that are new or changed, and forgets those no longer used.
@@ -46,6 +49,7 @@ impl Textures {
         self.images.retain(|index, (bytes, _)| {
             used.binary_search(index).is_ok() && Arc::ptr_eq(bytes, &scene.images[*index].bytes)
         });
+        self.groups.retain(|(index, _), _| self.images.contains_key(index));
         used.retain(|index| !self.images.contains_key(index));
 
         // A few at a time, as a decoded image is many times the size of its file.
@@ -63,10 +67,19 @@ impl Textures {
         }
     }
 
+    /// Shows a host's texture in place of an image, or with `None`, the image again.
+    pub fn replace(&mut self, image: usize, texture: Option<&wgpu::TextureView>) {
+        self.groups.retain(|&(index, _), _| index != image);
+        match texture {
+            Some(texture) => self.replaced.insert(image, texture.clone()),
+            None => self.replaced.remove(&image),
+        };
+    }
+
     /// `None` if the image cannot be shown.
-    pub fn group(&self, gpu: &Gpu, texture: &Texture) -> Option<wgpu::BindGroup> {
-        let view = self.replaced.get(&texture.image).or(self.images.get(&texture.image)?.1.as_ref().ok())?;
-        Some(bind(gpu, &self.layout, view, texture.wrap))
+    pub fn group(&mut self, gpu: &Gpu, &Texture { image, wrap, .. }: &Texture) -> Option<wgpu::BindGroup> {
+        let view = self.replaced.get(&image).or(self.images.get(&image)?.1.as_ref().ok())?;
+        Some(self.groups.entry((image, wrap)).or_insert_with(|| bind(gpu, &self.layout, view, wrap)).clone())
     }
 
     pub fn notices(&self) -> Vec<String> {

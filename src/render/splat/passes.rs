@@ -1,4 +1,4 @@
-//! The two passes of a frame: `draw` blends the splats in half floats, and `develop` writes the target.
+//! The two passes of a frame: `draw` blends the splats in half floats, and `composite` writes the target.
 
 use foldhash::HashMap;
 use glam::{Vec3, Vec4};
@@ -14,7 +14,7 @@ use crate::scene::linear_to_srgb;
 use crate::splat::{GpuCrop, harmonics};
 
 const DRAW: &str = include_str!("../../../shaders/splat/draw.wgsl");
-const DEVELOP: &str = include_str!("../../../shaders/splat/develop.wgsl");
+const COMPOSITE: &str = include_str!("../../../shaders/splat/composite.wgsl");
 
 /// Eight bits would round away the many faint splats that make up a pixel.
 const BLENDED: TextureFormat = TextureFormat::Rgba16Float;
@@ -34,12 +34,12 @@ struct Frame {
     padding: [u32; 3],
 }
 
-/// Mirrors `Paper` in `shaders/splat/develop.wgsl`.
+/// Mirrors `Composite` in `shaders/splat/composite.wgsl`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Paper {
+struct Composite {
     background: Vec4,
-    is_linear: u32,
+    decode: u32,
     padding: [u32; 3],
 }
 
@@ -47,8 +47,8 @@ struct Paper {
 pub(super) struct Passes {
     draw_layout: wgpu::BindGroupLayout,
     draw: wgpu::RenderPipeline,
-    develop_layout: wgpu::BindGroupLayout,
-    develop: HashMap<Formats, wgpu::RenderPipeline>,
+    composite_layout: wgpu::BindGroupLayout,
+    composite: HashMap<Formats, wgpu::RenderPipeline>,
     /// Kept while the target's size stays the same.
     blended: Option<([u32; 2], wgpu::TextureView)>,
 }
@@ -72,8 +72,8 @@ impl Passes {
             ..Recipe::default()
         };
         let draw = compile(gpu, "splat draw", DRAW, recipe);
-        let develop_layout = gpu.group_layout("splat develop", &[(0, UNIFORM), (1, floats(false))]);
-        Self { draw_layout, draw, develop_layout, develop: HashMap::default(), blended: None }
+        let composite_layout = gpu.group_layout("splat composite", &[(0, UNIFORM), (1, floats(false))]);
+        Self { draw_layout, draw, composite_layout, composite: HashMap::default(), blended: None }
     }
 
     pub fn record(
@@ -109,11 +109,11 @@ impl Passes {
             pass.draw(0..GpuCrop::VERTICES, 0..order.count);
         }
         drop(pass);
-        self.develop(gpu, encoder, target, to_srgb(view.background), &blended.1);
+        self.composite(gpu, encoder, target, to_srgb(view.background), &blended.1);
         self.blended = Some(blended);
     }
 
-    fn develop(
+    fn composite(
         &mut self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
@@ -122,21 +122,21 @@ impl Passes {
         blended: &wgpu::TextureView,
     ) {
         let formats = target.formats();
-        let pipeline = self.develop.entry(formats).or_insert_with(|| {
+        let pipeline = self.composite.entry(formats).or_insert_with(|| {
             let recipe = Recipe {
-                groups: &[Some(&self.develop_layout)],
+                groups: &[Some(&self.composite_layout)],
                 color: Some(("fragment", formats.color.into())),
                 depth: Some((formats.depth, wgpu::CompareFunction::Always, false)),
                 multisample: wgpu::MultisampleState { count: formats.samples, ..Default::default() },
                 ..Recipe::default()
             };
-            compile(gpu, "splat develop", DEVELOP, recipe)
+            compile(gpu, "splat composite", COMPOSITE, recipe)
         });
         let background = background.with_w(1.0) * background.w;
-        let paper = Paper { background, is_linear: u32::from(!holds_raw_srgb(formats.color)), padding: [0; 3] };
-        let mut pass = target.begin(encoder, "splat develop", Some([0.0; 4]));
+        let composite = Composite { background, decode: u32::from(!holds_raw_srgb(formats.color)), padding: [0; 3] };
+        let mut pass = target.begin(encoder, "splat composite", Some([0.0; 4]));
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group(gpu, "splat paper", &self.develop_layout, paper, blended), &[]);
+        pass.set_bind_group(0, &group(gpu, "splat composite", &self.composite_layout, composite, blended), &[]);
         pass.draw(0..3, 0..1);
     }
 }
@@ -169,12 +169,12 @@ mod tests {
 
     #[test]
     fn the_shaders_are_portable_and_their_structs_match() {
-        [DRAW, DEVELOP].into_iter().for_each(assert_portable);
+        [DRAW, COMPOSITE].into_iter().for_each(assert_portable);
         assert_layout(
             DRAW,
             "Frame",
             fields!(Frame: to_view, eye, focal, tint, half_size, stride, harmonics, is_antialiased),
         );
-        assert_layout(DEVELOP, "Paper", fields!(Paper: background, is_linear));
+        assert_layout(COMPOSITE, "Composite", fields!(Composite: background, decode));
     }
 }

@@ -12,6 +12,9 @@ use crate::splat::{Cloud, Splat, harmonics};
 /// The most texels along a side of a layer. Every device allows it.
 const SIDE: usize = 2048;
 
+/// Rows in one transfer, whose memory is small enough to be used again for the next.
+const ROWS: usize = 128;
+
 #[derive(Debug)]
 pub(super) struct SplatTexture {
     pub view: wgpu::TextureView,
@@ -54,18 +57,19 @@ impl SplatTexture {
             })
         })?;
 
-        let mut texels = vec![Vec4::ZERO; across * rows * stride];
-        for (layer, splats) in runs(0..cloud.len(), across * rows).enumerate() {
-            parallel::map(texels.chunks_mut(Cloud::TASK * stride).zip(runs(splats, Cloud::TASK)), |(texels, run)| {
+        let mut texels = vec![Vec4::ZERO; across * rows.min(ROWS) * stride];
+        let layers = runs(0..cloud.len(), across * rows);
+        for splats in layers.flat_map(|layer| runs(layer, across * ROWS)) {
+            parallel::map(texels.chunks_mut(across * stride).zip(runs(splats.clone(), across)), |(texels, run)| {
                 texels.chunks_mut(stride).zip(run).for_each(|(texels, index)| fill(texels, &cloud.splat(index)));
             });
-            let origin = wgpu::Origin3d { z: layer as u32, ..wgpu::Origin3d::ZERO };
+            let (row, size) = (splats.start / across, extent(splats.len().div_ceil(across), 1));
+            let origin = wgpu::Origin3d { x: 0, y: (row % rows) as u32, z: (row / rows) as u32 };
             let place = wgpu::TexelCopyTextureInfo { origin, ..texture.as_image_copy() };
-            let layout =
-                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * texture.width()), ..Default::default() };
+            let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(16 * size.width), ..Default::default() };
             guarded(&gpu.device, || {
-                gpu.queue.write_texture(place, bytemuck::cast_slice(&texels), layout, extent(rows, 1));
-                // This lets the staging memory go before the next layer takes more.
+                gpu.queue.write_texture(place, bytemuck::cast_slice(&texels), layout, size);
+                // This lets the staging memory go before the next rows take more.
                 gpu.queue.submit([]);
             })?;
         }

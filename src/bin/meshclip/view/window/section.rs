@@ -2,7 +2,6 @@
 
 use eframe::egui::{Color32, DragValue, Id, Ui};
 use meshclip::glam::{BVec3, DVec3};
-use meshclip::render::View;
 use meshclip::scene::WorldBounds;
 use meshclip::{Camera, GeometryError, Keep, Plane, Region};
 
@@ -42,9 +41,6 @@ pub struct Section {
 }
 
 impl Section {
-    /// What caps are drawn in, and keep once a cut is applied.
-    pub const CAP_COLOR: [f32; 4] = View::CAP_COLOR;
-
     pub fn knife(&self) -> Result<Option<Knife>, GeometryError> {
         let region = match self.shape {
             Shape::Off => return Ok(None),

@@ -6,7 +6,7 @@ use meshclip::render::{Preview, Shown, View};
 use meshclip::scene::{CapLook, ClipOptions, Hit, Instance, Picker, Ray, ResidentScene, Scene, SceneCaps};
 use meshclip::{Camera, CapSubmesh, Caps, Clipped, Clipper, Cut, GpuMesh, Options, Transform};
 
-use super::section::{Knife, Section};
+use super::section::Knife;
 use crate::console::{self, counted};
 
 pub struct Stage {
@@ -114,7 +114,7 @@ impl Stage {
     /// The scene as it is shown, in host memory.
     pub fn shown(&self) -> anyhow::Result<Scene> {
         let Some((Knife { region, keep }, _)) = &self.live else { return Ok(self.scene.clone()) };
-        let caps = SceneCaps { look: CapLook::Color(Section::CAP_COLOR), ..SceneCaps::default() };
+        let caps = SceneCaps { look: CapLook::Color(View::CAP_COLOR), ..SceneCaps::default() };
         let options = ClipOptions { keep: *keep, caps: Some(caps), ..ClipOptions::default() };
         let clipped = self.scene.clip(&self.clipper, region, &options)?;
         Ok(clipped.inside.or(clipped.outside).unwrap_or_default())
@@ -133,6 +133,6 @@ impl Stage {
 
     /// Back faces are drawn, as a cut that cannot be capped shows them.
     pub fn view(&self, camera: Camera) -> View {
-        View { cap_color: self.live.as_ref().map(|_| Section::CAP_COLOR), back_faces: true, ..View::new(camera) }
+        View { cap_color: self.live.as_ref().map(|_| View::CAP_COLOR), back_faces: true, ..View::new(camera) }
     }
 }

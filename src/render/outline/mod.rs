@@ -2,19 +2,20 @@
 //!
 //! The host's depth is only ever an attachment, so it needs no usage beyond that and may be multisampled.
 
-use std::ops::Range;
+mod silhouette;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use glam::{DMat4, DVec2, UVec2};
+use glam::DMat4;
 use wgpu::{BindingResource, BufferUsages, ColorWrites, CompareFunction, LoadOp, TextureFormat, TextureView};
 
+pub use self::silhouette::Silhouette;
+use self::silhouette::{Cover, Covers, MASK, rectangle};
 use super::Target;
 use super::gpu::{Gpu, Recipe, UNIFORM, begin, floats, texture_of};
 use super::target::Formats;
-use crate::{Bounds, GpuMesh, ToMatrix};
+use crate::ToMatrix;
 
-const MASK: TextureFormat = TextureFormat::Rg8Unorm;
 const DEPTHS: TextureFormat = TextureFormat::Depth32Float;
 const ROWS: TextureFormat = TextureFormat::Rg32Uint;
 
@@ -45,64 +46,17 @@ pub enum DepthOrder {
     Reversed,
 }
 
-/// One indexed draw of the part to be outlined.
-#[derive(Debug, Clone)]
-pub struct Silhouette<'a> {
-    /// From the first position on. Each is three floats.
-    pub vertices: wgpu::BufferSlice<'a>,
-    /// Bytes from one position to the next.
-    pub stride: u64,
-    /// The index buffer.
-    pub indices: wgpu::BufferSlice<'a>,
-    /// The size of an index.
-    pub index_format: wgpu::IndexFormat,
-    /// The indices to draw.
-    pub range: Range<u32>,
-    /// What they make; a list, not a strip.
-    pub topology: wgpu::PrimitiveTopology,
-    /// From the positions to the world.
-    pub transform: DMat4,
-    /// A box around the positions, which spares the rest of the screen.
-    pub bounds: Option<Bounds>,
-}
-
-impl<'a> Silhouette<'a> {
-    /// The triangles of one submesh, or `None` if there is no such submesh.
-    pub fn of(mesh: &'a GpuMesh, submesh: usize, transform: impl ToMatrix) -> Option<Self> {
-        Some(Self {
-            range: mesh.submeshes().get(submesh)?.indices(),
-            vertices: mesh.vertices(),
-            stride: mesh.layout().stride(),
-            indices: mesh.indices(),
-            index_format: wgpu::IndexFormat::Uint32,
-            topology: wgpu::PrimitiveTopology::TriangleList,
-            transform: transform.to_matrix(),
-            bounds: mesh.bounds(),
-        })
-    }
-}
-
 /// Draws outlines. Keep it from frame to frame, as it holds pipelines and textures.
 #[derive(Debug)]
 pub struct Outliner {
     gpu: Gpu,
-    silhouette: wgpu::ShaderModule,
+    covers: Covers,
     glow: wgpu::ShaderModule,
     /// For the pass along the rows, and for that along the columns.
     layouts: [wgpu::BindGroupLayout; 2],
     along_rows: wgpu::RenderPipeline,
     along_columns: HashMap<(Formats, CompareFunction), wgpu::RenderPipeline>,
-    covers: HashMap<(Cover, u64, wgpu::PrimitiveTopology), wgpu::RenderPipeline>,
     scratch: Option<Scratch>,
-}
-
-/// One way to draw the part: into these channels of the mask, or with none, into depths of our own.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-struct Cover {
-    channels: Option<ColorWrites>,
-    depth: TextureFormat,
-    compare: CompareFunction,
-    samples: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -114,13 +68,7 @@ struct Scratch {
     rows: TextureView,
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Stamp {
-    origin: [f32; 3],
-    to_clip: [f32; 16],
-}
-
+/// Mirrors `Glow` in `shaders/render/glow.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Uniform {
@@ -134,15 +82,14 @@ impl Outliner {
     /// An outliner on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let gpu = Gpu::new(device, queue);
-        let silhouette = device.create_shader_module(wgpu::include_wgsl!("../../shaders/render/silhouette.wgsl"));
-        let glow = device.create_shader_module(wgpu::include_wgsl!("../../shaders/render/glow.wgsl"));
+        let glow = device.create_shader_module(wgpu::include_wgsl!("../../../shaders/render/glow.wgsl"));
         let layouts = [(2, floats(false)), (3, texture_of(wgpu::TextureSampleType::Uint))]
             .map(|source| gpu.group_layout("glow", &[(0, UNIFORM), (1, floats(false)), source]));
         let recipe =
             Recipe { groups: &[Some(&layouts[0])], color: Some(("along_rows", ROWS.into())), ..Recipe::default() };
         let along_rows = gpu.pipeline("glow along rows", &glow, recipe);
-        let (along_columns, covers, scratch) = Default::default();
-        Self { gpu, silhouette, glow, layouts, along_rows, along_columns, covers, scratch }
+        let (along_columns, scratch) = Default::default();
+        Self { covers: Covers::new(&gpu), gpu, glow, layouts, along_rows, along_columns, scratch }
     }
 
     /// Records one glow around all of `parts`, over the target's colour. Its depth is tested and left as it is.
@@ -172,17 +119,16 @@ impl Outliner {
         let mut nudge = DMat4::IDENTITY;
         let quantum = if formats.depth == TextureFormat::Depth16Unorm { 2e-5 } else { 2e-7 * f64::from(far) };
         (nudge.z_axis.z, nudge.w_axis.z) = (scale, offset + quantum * f64::from(1.0 - 2.0 * far));
-        let stamp = |part: &Silhouette| {
-            let origin = part.bounds.map(|bounds| bounds.center()).unwrap_or_default();
-            let to_clip = nudge * view_projection * part.transform * DMat4::from_translation(origin.as_dvec3());
-            Stamp { origin: origin.into(), to_clip: to_clip.as_mat4().to_cols_array() }
-        };
-        let stamps =
-            self.gpu.buffer("outline stamps", BufferUsages::VERTEX, &parts.iter().map(stamp).collect::<Vec<_>>());
+        let stamps = self.covers.stamps(parts, &(nudge * view_projection));
 
         let Scratch { multisampled, mask, depths, rows, .. } = self.scratch(size, formats.samples);
         let mut pass = begin(encoder, "outline depths", None, Some((&depths, LoadOp::Clear(far))));
-        self.cover(&mut pass, parts, &stamps, Cover { channels: None, depth: DEPTHS, compare: nearer, samples: 1 });
+        self.covers.draw(
+            &mut pass,
+            parts,
+            &stamps,
+            Cover { channels: None, depth: DEPTHS, compare: nearer, samples: 1 },
+        );
         drop(pass);
 
         let clear = LoadOp::Clear(wgpu::Color::TRANSPARENT);
@@ -190,7 +136,7 @@ impl Outliner {
         let mut pass = begin(encoder, "outline mask", Some(color), Some((target.depth, LoadOp::Load)));
         for (channel, compare) in [(ColorWrites::RED, CompareFunction::Always), (ColorWrites::GREEN, visible)] {
             let cover = Cover { channels: Some(channel), depth: formats.depth, compare, samples: formats.samples };
-            self.cover(&mut pass, parts, &stamps, cover);
+            self.covers.draw(&mut pass, parts, &stamps, cover);
         }
         drop(pass);
 
@@ -224,37 +170,6 @@ impl Outliner {
         self.scratch.get_or_insert_with(create).clone()
     }
 
-    fn cover(&mut self, pass: &mut wgpu::RenderPass, parts: &[Silhouette], stamps: &wgpu::Buffer, cover: Cover) {
-        pass.set_vertex_buffer(1, stamps.slice(..));
-        for (index, part) in (0..).zip(parts).filter(|(_, part)| !part.range.is_empty()) {
-            let build = || {
-                let position = wgpu::vertex_attr_array![0 => Float32x3];
-                let stamp = wgpu::vertex_attr_array![1 => Float32x3, 2 => Float32x4, 3 => Float32x4, 4 => Float32x4, 5 => Float32x4];
-                let buffers = [
-                    (part.stride, wgpu::VertexStepMode::Vertex, &position[..]),
-                    (size_of::<Stamp>() as u64, wgpu::VertexStepMode::Instance, &stamp[..]),
-                ];
-                let recipe = Recipe {
-                    groups: &[],
-                    buffers: &buffers.map(|(array_stride, step_mode, attributes)| {
-                        Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
-                    }),
-                    primitive: wgpu::PrimitiveState { topology: part.topology, ..Default::default() },
-                    color: cover
-                        .channels
-                        .map(|write_mask| ("cover", wgpu::ColorTargetState { write_mask, ..MASK.into() })),
-                    depth: Some((cover.depth, cover.compare, cover.channels.is_none())),
-                    multisample: wgpu::MultisampleState { count: cover.samples, ..Default::default() },
-                };
-                self.gpu.pipeline("silhouette", &self.silhouette, recipe)
-            };
-            pass.set_pipeline(self.covers.entry((cover, part.stride, part.topology)).or_insert_with(build));
-            pass.set_vertex_buffer(0, part.vertices);
-            pass.set_index_buffer(part.indices, part.index_format);
-            pass.draw_indexed(part.range.clone(), 0, index..index + 1);
-        }
-    }
-
     fn along_columns(&mut self, formats: Formats, compare: CompareFunction) -> wgpu::RenderPipeline {
         let build = || {
             let blend = Some(wgpu::BlendState::ALPHA_BLENDING);
@@ -281,26 +196,6 @@ fn lift(view_projection: &DMat4, order: DepthOrder, span: f64) -> [f64; 2] {
     // In perspective, depth differs from its value at infinity in proportion to one over the distance.
     let (gain, at_infinity) = (span * w.length() / y.length(), z.dot(w) / w.length_squared());
     [1.0 + gain, -gain * at_infinity]
-}
-
-/// The corner and size of the pixels that the glow can reach, if it can reach any.
-fn rectangle(parts: &[Silhouette], view_projection: &DMat4, size: [u32; 2], width: f32) -> Option<[UVec2; 2]> {
-    let size = UVec2::from(size).as_dvec2();
-    let (mut min, mut max) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
-    for part in parts.iter().filter(|part| !part.range.is_empty()) {
-        let to_clip = *view_projection * part.transform;
-        let corners = part.bounds.map(|bounds| bounds.corners().map(|corner| to_clip * corner.as_dvec3().extend(1.0)));
-        let Some(corners) = corners.filter(|corners| corners.iter().all(|corner| corner.w > 0.0)) else {
-            return Some([UVec2::ZERO, size.as_uvec2()]);
-        };
-        for corner in corners {
-            let pixel = (DVec2::new(corner.x, -corner.y) / corner.w + 1.0) * size / 2.0;
-            (min, max) = (min.min(pixel), max.max(pixel));
-        }
-    }
-    let margin = f64::from(width) + 2.0;
-    let [min, max] = [min - margin, max + margin].map(|pixel| pixel.min(size).as_uvec2());
-    min.cmplt(max).all().then(|| [min, max - min])
 }
 
 #[cfg(test)]
