@@ -45,13 +45,6 @@ impl<'a> Flat<'a> {
         self.submeshes().filter_map(|submesh| self.material(submesh))
     }
 
-    pub fn face_colors(&self) -> Option<&Attribute> {
-        self.mesh
-            .triangle_data()
-            .iter()
-            .find(|data| data.field.semantic == Semantic::Color && data.field.check().is_ok())
-    }
-
     /// Each vertex's place in its texture, as a file holds it, with the UV set and transform of `texture_of` baked in.
     pub fn uvs(&self, texture_of: impl Fn(&Material) -> Option<Texture>) -> Option<Vec<[f32; 2]>> {
         let mut uvs = convention::uvs_to_file(&self.mesh);

@@ -1,5 +1,7 @@
 //! Typed access to the document, with errors that name the place.
 
+use std::fmt::Display;
+
 use serde_json::Value;
 
 use crate::io::Cause;
@@ -20,7 +22,7 @@ impl<'a> Item<'a> {
     }
 
     /// The error for a `fault` in this object.
-    pub fn error(&self, fault: impl std::fmt::Display) -> Cause {
+    pub fn error(&self, fault: impl Display) -> Cause {
         Cause::Malformed(format!("{} {fault}", if self.path.is_empty() { "the document" } else { &self.path }))
     }
 
@@ -30,8 +32,15 @@ impl<'a> Item<'a> {
     }
 
     /// `None` if the property is absent or null, and an error if it is not what `expected` describes.
-    fn get<T>(&self, key: &str, expected: &str, cast: impl Fn(&'a Value) -> Option<T>) -> Result<Option<T>, Cause> {
-        let value = self.json.get(key).filter(|value| !value.is_null());
+    fn get<T>(
+        &self,
+        key: &str,
+        expected: impl Display,
+        cast: impl Fn(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>, Cause> {
+        // Nearly every object has a handful of keys, which are compared sooner than one is hashed.
+        let scan = || self.json.iter().find(|(name, _)| *name == key).map(|(_, value)| value);
+        let value = if self.json.len() <= 16 { scan() } else { self.json.get(key) }.filter(|value| !value.is_null());
         value
             .map(|value| cast(value).ok_or_else(|| self.error(format_args!("needs {expected} as its {key}"))))
             .transpose()
@@ -84,7 +93,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn vector<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, Cause> {
-        self.get(key, &format!("{N} numbers"), |value| {
+        self.get(key, format_args!("{N} numbers"), |value| {
             value.as_array()?.iter().map(Value::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
         })
     }

@@ -12,12 +12,12 @@ use crate::scene::document::{array, array_mut, index};
 use crate::scene::{Node, Properties, Scene, push};
 
 pub(super) fn write_nodes(scene: &Scene, meshes: &Meshes, json: &mut Properties, pack: &mut Pack) {
-    let nodes = arrange(scene, meshes);
+    let mut nodes = arrange(scene, meshes);
     let mut children = vec![Vec::new(); nodes.len()];
     for (child, node) in nodes.iter().enumerate() {
         node.parent.into_iter().for_each(|parent| children[parent].push(child));
     }
-    let written = nodes.iter().zip(children).map(|(node, children)| write_node(node, children, meshes, pack));
+    let written = nodes.iter_mut().zip(children).map(|(node, children)| write_node(node, children, meshes, pack));
     set_array(json, "nodes", written.collect());
     write_scenes(&nodes, json);
     write_animations(&nodes, json, pack);
@@ -58,8 +58,10 @@ fn arrange(scene: &Scene, meshes: &Meshes) -> Vec<Node> {
     nodes
 }
 
-fn write_node(node: &Node, mut children: Vec<usize>, meshes: &Meshes, pack: &mut Pack) -> Properties {
-    let mut json = node.gltf.clone();
+/// Takes the JSON out of `node`.
+fn write_node(node: &mut Node, mut children: Vec<usize>, meshes: &Meshes, pack: &mut Pack) -> Properties {
+    let instancing = (node.mesh.is_some() && !node.copies.is_empty()).then(|| write_copies(node, pack));
+    let mut json = std::mem::take(&mut node.gltf);
     set_name(&mut json, &node.name);
     if !matrix::is_stated(&json, node.matrix) {
         matrix::write(&mut json, node.matrix);
@@ -76,12 +78,11 @@ fn write_node(node: &Node, mut children: Vec<usize>, meshes: &Meshes, pack: &mut
         weights.resize(targets, 0.0);
         weights
     };
-    let stated = |json| Item::root(json).floats("weights").ok().filter(|weights| !weights.is_empty());
-    let (own, weights) = (stated(&node.gltf), padded(node.morph_weights.clone()));
+    let stated = |json: &Properties| Item::root(json).floats("weights").ok().filter(|weights| !weights.is_empty());
+    let (own, weights) = (stated(&json), padded(node.morph_weights.clone()));
     if own.unwrap_or_else(|| padded(mesh.and_then(stated).unwrap_or_default())) != weights {
         set_array(&mut json, "weights", weights);
     }
-    let instancing = (mesh.is_some() && !node.copies.is_empty()).then(|| write_copies(node, pack));
     set_extension(&mut json, INSTANCING, instancing);
     json
 }

@@ -99,12 +99,13 @@ fn add_faces(
     polygon::report_short(spans.iter().filter(|span| span.len() < 3).count(), source);
     let mut order: Vec<u32> = (0..face_count as u32).collect();
     order.sort_by_key(|&face| material(face as usize).unwrap_or(u32::MAX));
-    let mut origins = Vec::new();
+    let (mut origins, has_data) = (Vec::new(), !model.triangle_data.is_empty());
+    model.indices.reserve(3 * corners.len().saturating_sub(2 * face_count));
     for run in order.chunk_by(|&a, &b| material(a as usize) == material(b as usize)) {
         for &face in run {
             polygon::triangulate(&model.positions.points, &corners[spans[face as usize].clone()], |triangle| {
-                model.indices.extend(triangle);
-                origins.push(face);
+                model.indices.extend_from_slice(&triangle);
+                origins.extend(has_data.then_some(face));
             });
         }
         model.end_submesh(Topology::Triangles).material = material(run[0] as usize);

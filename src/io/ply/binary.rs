@@ -4,6 +4,7 @@
 //! property at a time, in a tight loop.
 
 use std::io::Read;
+use std::ops::Range;
 
 use super::header::{Element, Encoding, Header, Kind};
 use super::table::{Table, Values};
@@ -20,7 +21,7 @@ pub(super) fn read(reader: impl Read, header: &Header) -> Result<(Vec<Table>, bo
 /// Where one property is in a record.
 struct Slot {
     /// Where a list's length is; empty for a single value.
-    prefix: std::ops::Range<usize>,
+    prefix: Range<usize>,
     /// The number of values, which follow the prefix.
     length: usize,
 }
@@ -53,8 +54,8 @@ fn read_table(stream: &mut Stream<impl Read>, element: &Element, is_big: bool) -
         last_count = count;
         for (column, slot) in table.columns.iter_mut().zip(&slots) {
             let range = slot.prefix.end..slot.prefix.end + slot.length * column.property.kind.size();
-            let cells = bytes[..count * size].chunks_exact(size).map(|record| &record[range.clone()]);
-            decode(&mut column.values, column.property.kind, cells, is_big);
+            let cells = Cells { records: &bytes[..count * size], size, range, is_big };
+            cells.decode(&mut column.values, column.property.kind);
             column.add_run(slot.length, count);
         }
         stream.consume(count * size);
@@ -69,35 +70,42 @@ fn read_length(bytes: &[u8], is_big: bool) -> usize {
     if is_big { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
 }
 
-fn decode<'a>(values: &mut Values, kind: Kind, cells: impl Iterator<Item = &'a [u8]>, is_big: bool) {
-    match (values, kind) {
-        (Values::Doubles(doubles), _) => extend(doubles, cells, is_big, f64::from_le_bytes),
-        (Values::Words(words), Kind::I8) => extend(words, cells, is_big, |bytes| i8::from_le_bytes(bytes) as u32),
-        (Values::Words(words), Kind::U8) => extend(words, cells, is_big, |[byte]| byte.into()),
-        (Values::Words(words), Kind::I16) => extend(words, cells, is_big, |bytes| i16::from_le_bytes(bytes) as u32),
-        (Values::Words(words), Kind::U16) => extend(words, cells, is_big, |bytes| u16::from_le_bytes(bytes).into()),
-        (Values::Words(words), _) => extend(words, cells, is_big, u32::from_le_bytes),
-    }
+/// One property's values in a run of records.
+struct Cells<'a> {
+    records: &'a [u8],
+    /// Of a record.
+    size: usize,
+    /// Within a record.
+    range: Range<usize>,
+    is_big: bool,
 }
 
-fn extend<'a, T, const N: usize>(
-    values: &mut Vec<T>,
-    cells: impl Iterator<Item = &'a [u8]>,
-    is_big: bool,
-    from_little: impl Fn([u8; N]) -> T,
-) {
-    let value = |&(mut bytes): &[u8; N]| {
-        if is_big {
-            bytes.reverse();
+impl Cells<'_> {
+    fn decode(&self, values: &mut Values, kind: Kind) {
+        match (values, kind) {
+            (Values::Doubles(doubles), _) => self.append(doubles, f64::from_le_bytes),
+            (Values::Words(words), Kind::I8) => self.append(words, |bytes| i8::from_le_bytes(bytes) as u32),
+            (Values::Words(words), Kind::U8) => self.append(words, |[byte]| byte.into()),
+            (Values::Words(words), Kind::I16) => self.append(words, |bytes| i16::from_le_bytes(bytes) as u32),
+            (Values::Words(words), Kind::U16) => self.append(words, |bytes| u16::from_le_bytes(bytes).into()),
+            (Values::Words(words), _) => self.append(words, u32::from_le_bytes),
         }
-        from_little(bytes)
-    };
-    // Loops that know the length of a cell, and so of their output, are several times as fast.
-    let mut cells = cells.map(|cell| cell.as_chunks().0).peekable();
-    match cells.peek().map_or(0, |cell| cell.len()) {
-        1 => values.extend(cells.map(|cell| value(&cell[0]))),
-        3 => values.extend(cells.flat_map(|cell| [value(&cell[0]), value(&cell[1]), value(&cell[2])])),
-        _ => cells.for_each(|cell| values.extend(cell.iter().map(value))),
+    }
+
+    fn append<T: Copy + Default, const N: usize>(&self, values: &mut Vec<T>, from_little: impl Fn([u8; N]) -> T) {
+        let (start, length) = (values.len(), self.range.len() / N);
+        values.resize(start + length * (self.records.len() / self.size), T::default());
+        // One long loop for each place in a list is several times as fast as a short one for each record.
+        for place in 0..length {
+            let at = self.range.start + place * N;
+            for (row, record) in values[start..].chunks_exact_mut(length).zip(self.records.chunks_exact(self.size)) {
+                let mut bytes = record[at..at + N].as_chunks::<N>().0[0];
+                if self.is_big {
+                    bytes.reverse();
+                }
+                row[place] = from_little(bytes);
+            }
+        }
     }
 }
 

@@ -9,8 +9,7 @@ use crate::{Attribute, Field, Scalar, Semantic};
 
 pub(super) fn take_positions(table: &mut Table) -> Result<Positions, Cause> {
     let columns = table.take(["x", "y", "z"]).ok_or_else(|| Cause::Malformed("its vertices lack x, y or z".into()))?;
-    let is_float = |column: &Column| matches!((&column.values, column.property.kind), (Values::Words(_), Kind::F32));
-    if columns.iter().all(is_float) {
+    if columns.iter().all(|column| column.floats().is_some()) {
         return Ok(Positions::from_floats(interleave(&columns, table.count)));
     }
     let doubles: Vec<_> = (0..table.count).map(|vertex| columns.each_ref().map(|column| column.get(vertex))).collect();
@@ -94,7 +93,10 @@ fn take_colors(table: &mut Table) -> Vec<Attribute> {
 fn interleave<const N: usize>(columns: &[Column; N], count: usize) -> Vec<[f32; N]> {
     let mut rows = vec![[0.0; N]; count];
     for (at, column) in columns.iter().enumerate() {
-        rows.iter_mut().enumerate().for_each(|(index, row)| row[at] = column.get(index) as f32);
+        match column.floats() {
+            Some(floats) => rows.iter_mut().zip(floats).for_each(|(row, &float)| row[at] = float),
+            None => rows.iter_mut().enumerate().for_each(|(index, row)| row[at] = column.get(index) as f32),
+        }
     }
     rows
 }

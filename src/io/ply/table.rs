@@ -40,6 +40,14 @@ impl Column {
         }
     }
 
+    /// The values, if they are held as `f32`.
+    pub fn floats(&self) -> Option<&[f32]> {
+        match (&self.values, self.property.kind) {
+            (Values::Words(words), Kind::F32) => Some(bytemuck::cast_slice(words)),
+            _ => None,
+        }
+    }
+
     /// The values as indices, of which a negative or fractional one is out of any range.
     pub fn into_indices(self) -> Vec<u32> {
         let index = |value: f64| if f64::from(value as u32) == value { value as u32 } else { u32::MAX };

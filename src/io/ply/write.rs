@@ -10,6 +10,7 @@ use crate::io::text::within_line;
 use crate::io::weld::{Column, Numbering, Owners};
 use crate::io::{Cause, Format, Sink, is_residual};
 use crate::scene::Scene;
+use crate::scene::join::face_colors;
 use crate::{Attribute, Semantic, Submesh, Topology};
 
 type Uvs<'a> = Option<&'a [[f32; 2]]>;
@@ -136,7 +137,7 @@ fn face_layout<'a>(flat: &'a Flat, looks: &'a Looks, uvs: Uvs<'a>, numbering: &'
         });
     }
     let tints = if flat.mesh.attribute(&Semantic::Color).is_some() { &[] } else { &looks.tints[..] };
-    if flat.face_colors().is_some() || !tints.is_empty() {
+    if face_colors(&flat.mesh).is_some() || !tints.is_empty() {
         layout.add_colors(flat.mesh.triangle_data(), tints);
     }
     layout.add_named(flat.mesh.triangle_data());

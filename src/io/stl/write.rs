@@ -10,6 +10,7 @@ use crate::io::blocks::write_each;
 use crate::io::flat::Flat;
 use crate::io::{Cause, Format, Sink, text};
 use crate::scene::Scene;
+use crate::scene::join::face_colors;
 use crate::{Attribute, Semantic, Submesh, ToVector, Topology};
 
 pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> {
@@ -17,7 +18,7 @@ pub(in crate::io) fn write(scene: &Scene, sink: &mut Sink) -> Result<(), Cause> 
     let surfaces: Vec<&Submesh> = flat.submeshes().filter(|submesh| submesh.topology == Topology::Triangles).collect();
     let narrowed = flat.doubles.as_deref().map(|doubles| narrow(doubles, flat.mesh.bounds().diagonal(), sink));
     let positions = narrowed.as_deref().unwrap_or(flat.mesh.positions());
-    let colors = flat.face_colors().and_then(colors::pack);
+    let colors = face_colors(&flat.mesh).and_then(colors::pack);
     let holds_colors = |data: &Attribute| data.field.semantic == Semantic::Color && colors.is_some();
     let others = [
         (surfaces.len() < flat.submeshes().count(), "lines and points"),
