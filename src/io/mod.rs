@@ -12,6 +12,7 @@
 
 mod blocks;
 mod convention;
+mod disguise;
 mod error;
 mod flat;
 mod format;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use image::{ImageFormat, ImageReader};
 
-use super::{Cause, Error, Loaded, Notice};
+use super::{Cause, Error, Loaded, Notice, disguise};
 use crate::parallel;
 use crate::scene::Image;
 
@@ -29,8 +29,14 @@ impl Source {
     pub fn load<T>(path: &Path, read: impl FnOnce(&mut Self) -> Result<T, Cause>) -> Result<Loaded<T>, Error> {
         let mut source =
             Self { path: path.into(), notices: Vec::new(), said: Default::default(), files: vec![path.into()] };
-        let scene = read(&mut source).map_err(|cause| cause.at(path))?;
+        // Only a file that fails is suspected, as some formats may start with anything.
+        let scene = read(&mut source).map_err(|cause| source.check_signature().err().unwrap_or(cause).at(path))?;
         Ok(Loaded { scene, notices: source.notices, files: source.files })
+    }
+
+    /// Fails if the model's file starts as another kind of file does.
+    pub fn check_signature(&self) -> Result<(), Cause> {
+        disguise::check(&self.path, &self.bytes_in(0..self.length()?.min(disguise::LENGTH))?)
     }
 
     /// The model's file name without its extension.

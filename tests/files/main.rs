@@ -128,3 +128,24 @@ fn nodes_are_baked_and_a_mirror_keeps_its_outside() {
 fn an_unknown_extension_is_refused() {
     assert_refused("a.fbx", TRIANGLE, "which format");
 }
+
+#[test]
+fn a_file_that_is_something_else_is_called_that() {
+    for name in ["a.obj", "a.stl", "a.ply", "a.glb"] {
+        assert_refused(name, "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "git lfs pull");
+        assert_refused(name, b"PK\x03\x04\x14\0\0\0", "zip archive");
+    }
+    assert_refused("a.obj", ply::text(), "a .ply file under another name");
+    // A title may say anything.
+    assert_eq!(mesh(&load("a.stl", [b"ply\n", &stl::binary()[4..]].concat())).volume(), 8.0);
+}
+
+#[test]
+fn a_mark_at_the_end_of_a_text_changes_nothing() {
+    for (name, text) in [("a.obj", TRIANGLE.into()), ("a.stl", stl::text()), ("a.ply", ply::text())] {
+        let clean = load(name, &text);
+        for marked in ["\0", "\x1a"].map(|mark| load(name, text.clone() + mark)) {
+            assert_eq!((mesh(&marked), marked.notices.len()), (mesh(&clean), clean.notices.len()), "{name}");
+        }
+    }
+}

@@ -21,6 +21,7 @@ fn each_solid_is_an_object_however_the_text_is_spelled() {
     assert_eq!(parts, [(0, 0..1), (1, 1..3)]);
     let variants = [
         text().to_uppercase(),
+        text() + &"\0".repeat(500),
         text().replace('\n', "\r"),
         format!("\u{feff}\n{}", text().replace('\n', "\r\n")),
         text().replace("normal 0 0 1", "normal -1.#IND nan nan"),

@@ -16,13 +16,9 @@ const SIZE: usize = 32;
 struct Origin;
 
 pub(super) fn read(source: &mut Source) -> Result<Cloud, Cause> {
+    // Any bytes at all would pass for splats.
+    source.check_signature()?;
     let bytes = source.bytes()?;
-    // Any bytes at all would pass for splats, so a misnamed file must be caught by its own signature.
-    let others: [(&[u8], _); 4] =
-        [(b"ply\n", "ply"), (b"ply\r", "ply"), (b"NGSP", "spz"), (&[0x1f, 0x8b, 8, 0, 0], "spz")];
-    if let Some((_, extension)) = others.iter().find(|(signature, _)| bytes.starts_with(signature)) {
-        return Err(Cause::Unsupported(format!("it is a .{extension} file under another name; rename it")));
-    }
     let (records, rest) = bytes.as_chunks::<SIZE>();
     if !rest.is_empty() {
         let (whole, more) = (records.len(), rest.len());

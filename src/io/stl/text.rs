@@ -49,6 +49,9 @@ fn end_solid(model: &mut Model, name: String) {
 
 /// Each chunk but the last ends with a facet.
 fn parse(text: &[u8], is_last: bool) -> Result<Chunk, Fault<'_>> {
+    // Since `endsolid` shows that nothing is missing, any amount of padding may follow it.
+    let is_padding = |byte: &&u8| byte.is_ascii_whitespace() || text::END_MARKS.contains(byte);
+    let text = &text[..text.len() - text.iter().rev().take_while(is_padding).count()];
     let (mut words, mut chunk, mut is_complete) = (Words(text), Chunk::default(), false);
     while !words.is_done() {
         let word = words.word();
@@ -72,7 +75,7 @@ fn parse(text: &[u8], is_last: bool) -> Result<Chunk, Fault<'_>> {
         }
     }
     if is_last && !is_complete {
-        return Err(Fault::new(&text[text.trim_ascii_end().len()..], "it ends before `endsolid`"));
+        return Err(Fault::new(&text[text.len()..], "it ends before `endsolid`"));
     }
     Ok(chunk)
 }

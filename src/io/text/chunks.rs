@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::{END_MARK, Fault, malformed, start_mark};
+use super::{END_MARKS, Fault, malformed, start_mark};
 use crate::io::{Cause, Source};
 use crate::parallel;
 
@@ -23,7 +23,7 @@ impl<'a> Chunks<'a> {
     pub fn new(source: &'a Source, start: u64, boundary: impl Fn(&[u8]) -> usize) -> Result<Self, Cause> {
         let length = source.length()?;
         let mut start = start.max(start_mark(&source.bytes_in(0..length.min(3))?)? as u64);
-        let last = length - u64::from(source.bytes_in(length - 1..length)? == [END_MARK]);
+        let last = length - u64::from(END_MARKS.contains(&source.bytes_in(length - 1..length)?[0]));
         let next_boundary = |from: u64| -> Result<u64, Cause> {
             let (mut seen, mut window) = (from, 1 << 10);
             while seen < last {

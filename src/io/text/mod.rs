@@ -10,8 +10,8 @@ pub(super) use write::{UniqueNames, push_number, within_line};
 
 use super::Cause;
 
-/// Ends a text file on old systems.
-const END_MARK: u8 = 0x1a;
+/// Old systems end a text file with the first, and careless C programs with the second.
+pub(super) const END_MARKS: [u8; 2] = [0x1a, 0];
 
 /// Something wrong in a text. Lines are counted only once there is a fault to report.
 pub(super) struct Fault<'a> {
@@ -46,7 +46,7 @@ fn malformed(before: &[u8], what: &str) -> Cause {
 /// A text file without the marks that editors put before and after it.
 pub(super) fn content(bytes: &[u8]) -> Result<&[u8], Cause> {
     let text = &bytes[start_mark(bytes)?..];
-    Ok(text.strip_suffix(&[END_MARK]).unwrap_or(text))
+    Ok(text.split_last().filter(|(last, _)| END_MARKS.contains(last)).map_or(text, |(_, rest)| rest))
 }
 
 /// The length of the byte-order mark, given at least the first three bytes of a file.
