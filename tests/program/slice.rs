@@ -63,6 +63,7 @@ fn mistakes_are_named_and_write_nothing() {
         ("--axis z --step 1e-9 -o a.svg", "use a larger step"),
         ("--axis z --layers 2 -o a.png", ".svg or .json"),
         ("--axis z --layers 2 --unit 1e300 -o a.svg", "no usable size"),
+        ("--axis z --layers 2 --unit in -o a.json", "the model's own units"),
         ("--plane 0,0,0,1 -o a.svg", "zero normal"),
     ] {
         let output = shell.output(&format!("slice cube.obj {line}"));

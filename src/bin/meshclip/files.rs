@@ -28,7 +28,7 @@ pub fn read_and_open(path: &Path, device: &DeviceArgs) -> anyhow::Result<(Loaded
     while_opening(|| device.open(), || read(path))
 }
 
-/// Opens the device while the file is being read, as each takes about as long as the cut.
+/// Opens the device while the file is being read, as each takes longer than the cut.
 pub fn while_opening<T, C: Send>(
     open: impl FnOnce() -> Result<C, meshclip::GpuError> + Send,
     read: impl FnOnce() -> anyhow::Result<T>,
@@ -37,6 +37,14 @@ pub fn while_opening<T, C: Send>(
         let clipper = scope.spawn(open);
         let loaded = read()?;
         Ok((loaded, clipper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?))
+    })
+}
+
+/// Closes a device and frees an input while the outputs are being written.
+pub fn while_dropping<T>(spent: impl Send, write: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        scope.spawn(|| drop(spent));
+        write()
     })
 }
 

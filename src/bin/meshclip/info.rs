@@ -85,9 +85,9 @@ impl<'a> Info<'a> {
         let submesh = |submesh: &Submesh| {
             let object = self.whole.object_name(submesh.object);
             let names = json!({ "object": object, "name": submesh.name, "material": self.material(submesh) });
-            Counts::of_submeshes([submesh]).after(names)
+            Counts::of_submeshes([submesh]).added_to(names)
         };
-        self.counts.after(json!({
+        self.counts.added_to(json!({
             "format": self.format.to_string(),
             "nodes": self.scene.nodes.len(),
             "meshes": self.scene.meshes.len(),

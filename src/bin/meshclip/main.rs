@@ -5,6 +5,7 @@ mod args;
 mod bench;
 mod capture;
 mod clip;
+mod completions;
 mod console;
 mod demo;
 mod files;
@@ -47,12 +48,7 @@ enum Command {
     Adapters(adapters::Args),
     Bench(bench::Args),
     Demo(demo::Args),
-    /// Print a script that completes commands and options in a shell
-    #[command(after_help = "Example:\n  source <(meshclip completions bash)")]
-    Completions {
-        /// The shell that will run the script
-        shell: clap_complete::Shell,
-    },
+    Completions(completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -84,11 +80,7 @@ fn run(Program { command, device }: Program) -> anyhow::Result<()> {
         Command::View(args) => view::run(&args, &device),
         Command::Adapters(args) => adapters::run(&args, &device),
         Command::Demo(args) => demo::run(&args, &device),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Program::command(), "meshclip", &mut script);
-            console::print(String::from_utf8(script)?.trim_end())
-        }
+        Command::Completions(args) => completions::run(&args, Program::command()),
     }
 }
 

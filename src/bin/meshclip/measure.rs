@@ -38,7 +38,7 @@ impl Counts {
     }
 
     /// `fields`, which is an object, followed by the counts.
-    pub fn after(self, fields: Value) -> Value {
+    pub fn added_to(self, fields: Value) -> Value {
         let mut object: Map<_, _> = fields.as_object().cloned().unwrap_or_default();
         object.extend(self.named().map(|(noun, count)| (format!("{noun}s"), count.into())));
         object.into()

@@ -75,7 +75,10 @@ fn unit(text: &str) -> Result<f64, String> {
 
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
-    layers::Format::of(&args.output)?;
+    ensure!(
+        layers::Format::of(&args.output)? == layers::Format::Svg || args.unit.is_none() && !args.spread,
+        "--unit and --spread lay out an SVG drawing; JSON is in the model's own units, so leave them out"
+    );
     Output::new([&args.input]).check(&args.output)?;
     let (loaded, clipper) = files::read_and_open(&args.input, device)?;
     let (whole, sections) = console::progress("slicing", || slice(&loaded.scene, &clipper, args))
@@ -84,7 +87,8 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let unit = args.unit.unwrap_or(if Format::of(&args.input)?.is_gltf() { 1e3 } else { 1.0 });
     let layers = Layers { sections: &sections, object_names: &whole.object_names, unit, spread: args.spread };
     let mut output = Output::new(loaded.files);
-    files::writing(&args.output, || output.write_layers(&layers, &args.output))?;
+    let adapter = clipper.adapter_info();
+    files::while_dropping(clipper, || files::writing(&args.output, || output.write_layers(&layers, &args.output)))?;
     files::commit(output)?;
 
     let loops = sections.iter().flat_map(|section| &section.outlines).map(|outline| 1 + outline.holes.len()).sum();
@@ -94,7 +98,7 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         (open > 0).then_some("the mesh is open, so some outlines are lines with no fill; --close-gaps closes them"),
     );
     let counts = [counted(sections.len(), "layer"), counted(loops, "loop"), counted(open, "open chain")];
-    say(format_args!("adapter  {}", adapters::describe(&clipper.adapter_info())));
+    say(format_args!("adapter  {}", adapters::describe(&adapter)));
     say(format_args!("wrote    {}: {}", args.output.display(), counts.join(", ")));
     say(format_args!("time     {:.0} ms", console::milliseconds(start.elapsed())));
     Ok(())

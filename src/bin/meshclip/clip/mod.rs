@@ -9,11 +9,12 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use clap::ValueHint;
 use meshclip::io::{Format, Output};
-use meshclip::scene::{CapLook, ClipOptions, Scene, SceneCaps};
-use meshclip::{Clipper, Keep};
+use meshclip::scene::{ClipOptions, Scene};
+use meshclip::{Clipper, Keep, Transform};
 pub use summary::Summary;
 
-use crate::args::{DeviceArgs, RegionArgs, TransformArgs, values};
+pub use crate::args::CapArgs;
+use crate::args::{DeviceArgs, RegionArgs, TransformArgs};
 use crate::{files, render, splat};
 
 const EXAMPLES: &str = "Examples:
@@ -68,35 +69,6 @@ enum Side {
     Outside,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Caps")]
-pub struct CapArgs {
-    /// Leave the cut open
-    #[arg(long, conflicts_with_all = ["cap_color", "cap_material", "close_gaps"])]
-    no_caps: bool,
-    /// The colour of caps, such as ff8800 [default: the mean colour of the surface at the rim]
-    #[arg(long, value_name = "HEX", value_parser = values::color, conflicts_with = "cap_material")]
-    cap_color: Option<[f32; 4]>,
-    /// Give caps this material of the model's, or with `surface` that of the surface at the rim
-    #[arg(long, value_name = "NAME|surface")]
-    cap_material: Option<String>,
-    /// Cap across gaps in an open mesh up to this wide; hairline cracks are always closed
-    #[arg(long, value_name = "D|all", value_parser = values::gap, allow_negative_numbers = true)]
-    close_gaps: Option<f64>,
-}
-
-impl CapArgs {
-    pub fn caps(&self) -> Option<SceneCaps> {
-        let look = match (self.cap_color, self.cap_material.as_deref()) {
-            (Some(color), _) => CapLook::Color(color),
-            (_, Some("surface")) => CapLook::Surface,
-            (_, Some(name)) => CapLook::Material(name.into()),
-            (None, None) => CapLook::Plain,
-        };
-        (!self.no_caps).then(|| SceneCaps { look, close_gaps: self.close_gaps.unwrap_or(0.0), ..SceneCaps::default() })
-    }
-}
-
 pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     let start = Instant::now();
     let placement = args.transform.transform().context("--scale")?;
@@ -106,51 +78,47 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
         return splat::Request { input, output, rest, preview, keeps_outside, region, crop, placement, json: *json }
             .run(device);
     }
-    // Mistakes in the names are found before the work, not after it.
-    for path in args.paths().into_iter().flatten() {
-        Format::of(path)?;
-        Output::new([&args.input]).check(path)?;
-    }
-    args.preview.iter().try_for_each(|path| render::check_png(&Output::new([&args.input]), path))?;
+    args.check()?;
+    let (mut loaded, clipper) = match args.region.is_everything() {
+        // All of space needs no device.
+        true => (files::read(&args.input)?, None),
+        false => files::read_and_open(&args.input, device).map(|(loaded, clipper)| (loaded, Some(clipper)))?,
+    };
+    let (mut output, mut summary) = (Output::new(&loaded.files), Summary::new(&args.input, &loaded.scene)?);
+    let parts = match &clipper {
+        Some(clipper) => cut(args, &loaded.scene, clipper, &mut summary)?,
+        None => [Some(std::mem::take(&mut loaded.scene)), Some(Scene::default())],
+    };
 
-    let (mut output, mut summary, parts, clipper) =
-        if args.region.is_everything() { convert(args)? } else { cut(args, device)? };
-    for (path, part) in args.paths().into_iter().zip(parts) {
-        let (Some(path), Some(mut part)) = (path, part) else { continue };
+    let mut planned = Vec::new();
+    for (path, mut part) in args.paths().into_iter().zip(parts).filter_map(|(path, part)| path.zip(part)) {
         part.transform(&placement);
         if let Some(picture) = args.preview.as_ref().filter(|_| path == args.output) {
             let clipper = clipper.clone().map_or_else(|| Clipper::with_adapter(&device.adapter()?), Ok)?;
-            let up = render::usual_up(if placement == meshclip::Transform::IDENTITY { &args.input } else { path });
-            let mark_caps = args.caps.cap_color.is_none() && args.caps.cap_material.is_none();
-            render::stage_preview(&mut output, &clipper, &part, up, mark_caps, picture)?;
+            let up = render::usual_up(if placement == Transform::IDENTITY { &args.input } else { path });
+            render::stage_preview(&mut output, &clipper, &part, up, !args.caps.have_look(), picture)?;
         }
-        if placement == meshclip::Transform::IDENTITY {
+        if placement == Transform::IDENTITY {
             summary.hint_at_units(path, &part)?;
         }
-        for (path, scene) in if args.pieces { pieces::files(part, path)? } else { vec![(path.into(), part)] } {
-            files::stage(&mut output, &scene, &path)?;
-            summary.add_output(&path, &scene)?;
-        }
+        planned.extend(if args.pieces { pieces::files(part, path)? } else { vec![(path.into(), part)] });
     }
-    summary.finish(&files::commit(output)?, start.elapsed(), args.json)
+    let written = files::while_dropping((loaded, clipper), || {
+        for (path, scene) in &planned {
+            files::stage(&mut output, scene, path)?;
+            summary.add_output(path, scene)?;
+        }
+        files::commit(output)
+    })?;
+    // The process is about to end, and freeing a scene of many nodes takes as long as cutting it.
+    std::mem::forget(planned);
+    summary.finish(&written, start.elapsed(), args.json)
 }
 
-/// An output that protects the input, the parts inside and outside, and the clipper if one was needed.
-type Parts = (Output, Summary, [Option<Scene>; 2], Option<Clipper>);
-
-/// All of space needs no device.
-fn convert(args: &Args) -> anyhow::Result<Parts> {
-    ensure!(args.only.is_empty(), "--only chooses what is cut, but there is no region; give one, such as --plane");
-    let loaded = files::read(&args.input)?;
-    let summary = Summary::new(&args.input, &loaded.scene)?;
-    Ok((Output::new(loaded.files), summary, [Some(loaded.scene), Some(Scene::default())], None))
-}
-
-fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
-    let (loaded, clipper) = files::read_and_open(&args.input, device)?;
-    let mut summary = Summary::new(&args.input, &loaded.scene)?;
+/// The parts inside and outside.
+fn cut(args: &Args, scene: &Scene, clipper: &Clipper, summary: &mut Summary) -> anyhow::Result<[Option<Scene>; 2]> {
     // Counting has already found anything that would make measuring fail.
-    let region = args.region.region(|| loaded.scene.bounds().ok().flatten())?;
+    let region = args.region.region(|| scene.bounds().ok().flatten())?;
     let keep = match args.paths() {
         [Some(_), Some(_)] => Keep::Both,
         [Some(_), None] => Keep::Inside,
@@ -158,22 +126,28 @@ fn cut(args: &Args, device: &DeviceArgs) -> anyhow::Result<Parts> {
     };
     let spared_outside = args.keep == Side::Outside;
     let options = ClipOptions { keep, caps: args.caps.caps(), only: args.only.clone(), spared_outside };
-    let parts = summary.cut(&loaded.scene, &clipper, &region, &options)?;
-    Ok((Output::new(loaded.files), summary, parts, Some(clipper)))
+    summary.cut(scene, clipper, &region, &options)
 }
 
 impl Args {
+    /// Finds mistakes before the work, not after it.
+    fn check(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.only.is_empty() || !self.region.is_everything(),
+            "--only chooses what is cut, but there is no region; give one, such as --plane"
+        );
+        let output = Output::new([&self.input]);
+        for path in self.paths().into_iter().flatten() {
+            Format::of(path)?;
+            output.check(path)?;
+        }
+        self.preview.iter().try_for_each(|path| render::check_png(&output, path))
+    }
+
     /// The first option given that splats have no use for.
     fn given_for_meshes(&self) -> Option<&'static str> {
-        let CapArgs { no_caps, cap_color, cap_material, close_gaps } = &self.caps;
-        splat::first_given([
-            ("--only", !self.only.is_empty()),
-            ("--pieces", self.pieces),
-            ("--no-caps", *no_caps),
-            ("--cap-color", cap_color.is_some()),
-            ("--cap-material", cap_material.is_some()),
-            ("--close-gaps", close_gaps.is_some()),
-        ])
+        let own = [("--only", !self.only.is_empty()), ("--pieces", self.pieces)];
+        splat::first_given(own).or(splat::first_given(self.caps.given()))
     }
 
     /// Where the inside and the outside go.

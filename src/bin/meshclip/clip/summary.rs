@@ -19,12 +19,12 @@ const LISTED: usize = 5;
 pub struct Summary {
     input: (PathBuf, Counts),
     undrawn_meshes: Vec<String>,
-    cut: Option<Cut>,
+    cut: Option<CutNotes>,
     outputs: Vec<(PathBuf, Counts)>,
     hints: Vec<String>,
 }
 
-struct Cut {
+struct CutNotes {
     adapter: AdapterInfo,
     report: SceneReport,
     /// The object that each open chain crosses.
@@ -62,7 +62,7 @@ impl Summary {
             name_or_number(object.unwrap_or(&node.name), "node", *index)
         };
         let open_objects = report.open_chains.iter().map(object).collect();
-        self.cut = Some(Cut { adapter: clipper.adapter_info(), report, open_objects, time });
+        self.cut = Some(CutNotes { adapter: clipper.adapter_info(), report, open_objects, time });
     }
 
     pub fn add_output(&mut self, path: &Path, part: &Scene) -> anyhow::Result<()> {
@@ -120,7 +120,7 @@ impl Summary {
     }
 
     fn json(&self, written: &Written, total: Duration) -> Value {
-        let file = |(path, counts): &(PathBuf, Counts)| counts.after(json!({ "path": path.to_string_lossy() }));
+        let file = |(path, counts): &(PathBuf, Counts)| counts.added_to(json!({ "path": path.to_string_lossy() }));
         let cut = self.cut.as_ref();
         let chain = |((node, chain), object): (&(usize, OpenChain), &String)| {
             let ends = chain.ends.map(|end| end.to_array());
@@ -145,7 +145,7 @@ impl Summary {
     }
 }
 
-impl Cut {
+impl CutNotes {
     fn say(&self) {
         let SceneReport { loops, caps, open_chains, .. } = &self.report;
         say(format_args!("adapter  {}", crate::adapters::describe(&self.adapter)));
