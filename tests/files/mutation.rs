@@ -43,15 +43,18 @@ fn survive(name: &str, sample: &[u8], model: &str) {
         (0..random.u8(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
         folder.put(name, &bytes);
         let check = || match io::read(folder.path(model)) {
-            Err(error) => (assert!(!error.to_string().contains(char::is_control)), 0).1,
+            Err(error) => {
+                assert!(!error.to_string().contains(char::is_control));
+                false
+            }
             Ok(loaded) => {
                 let back = through(&loaded.scene, ["b.obj", "b.ply", "b.stl"][seed as usize % 3]);
-                let (before, after) = (surface_count(mesh(&loaded)), surface_count(mesh(&back)));
-                (assert_eq!(before, after), 1).1
+                assert_eq!(surface_count(mesh(&loaded)), surface_count(mesh(&back)));
+                true
             }
         };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check));
-        accepted += outcome.unwrap_or_else(|_| panic!("seed {seed}: {}", bytes.escape_ascii()));
+        accepted += u64::from(outcome.unwrap_or_else(|_| panic!("seed {seed}: {}", bytes.escape_ascii())));
     }
     assert!(accepted > rounds / 50, "only {accepted} mutants got as far as the writers");
 }

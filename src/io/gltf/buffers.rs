@@ -53,7 +53,12 @@ pub(super) fn follow(item: &Item, uri: &str) -> Result<Target, Cause> {
         return Ok(Target::Path(percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into()));
     };
     let (header, payload) = data.split_once(',').ok_or_else(|| item.error("has a data URI with no comma"))?;
-    let payload = Cow::from(percent_encoding::percent_decode_str(payload));
+    // Looking for an escape is many times as fast as decoding text that has none.
+    let payload: Cow<[u8]> = if payload.contains('%') {
+        percent_encoding::percent_decode_str(payload).into()
+    } else {
+        payload.as_bytes().into()
+    };
     if !header.ends_with(";base64") {
         return Ok(Target::Bytes(payload.into()));
     }
