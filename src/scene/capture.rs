@@ -1,19 +1,16 @@
-//! Takes a photo of a scene, and makes one solid somewhere else.
+//! Takes a photo of a scene.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
-use glam::DMat4;
-
-use super::apex::recess_apex;
 use super::cutter::Remnant;
+use super::document::object_mut;
 use super::flatten::frozen;
 use super::knife::{Division, Knife, Order, Side};
 use super::pixels::Pixels;
 use super::selection::Selection;
 use super::{Image, Instance, Node, Photo, Scene, SceneCaps, SceneError, SceneReport, push};
 use crate::cap::OUTSIDE;
-use crate::{Camera, Clipper, Keep, Region, Transform};
+use crate::{Camera, Clipper, Keep, Region};
 
 /// How a photo is taken. The default takes all that is capturable, with plain caps and no picture.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,66 +29,12 @@ impl Default for CaptureOptions {
     }
 }
 
-/// How a photo is placed. The default holds it upright, and carves with plain caps.
-#[derive(Debug, Clone, PartialEq)]
-pub struct PlaceOptions {
-    /// Degrees by which the photo is turned, counter-clockwise as the camera sees it.
-    pub roll: f64,
-    /// Whether its frustum is first cut out of the world.
-    pub carve: bool,
-    /// How to cap what is carved; `None` leaves it open.
-    pub caps: Option<SceneCaps>,
-}
-
-impl Default for PlaceOptions {
-    fn default() -> Self {
-        Self { roll: 0.0, carve: true, caps: Some(SceneCaps::default()) }
-    }
-}
-
-/// What placing a photo did to a scene.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Placed {
-    /// The photo's new nodes. The first is the parent of the others, and stands where the camera did.
-    pub added: Range<usize>,
-    /// The carving. [`SceneReport::changed`] has the nodes of the world that now draw something else.
-    pub report: SceneReport,
-}
-
 impl Scene {
     /// Copies what lies in the camera's frustum, cut to it and capped. Characters are frozen in their default pose.
     ///
     /// A node with `"capturable": false` in its glTF extras is left out, with its descendants.
     pub fn capture(&self, clipper: &Clipper, camera: &Camera, options: &CaptureOptions) -> Result<Photo, SceneError> {
         Knife::new(clipper, self, &[], &mut Pixels::default()).capture(camera, options)
-    }
-
-    /// Carves the photo's frustum out of the scene and puts the photo's contents there.
-    ///
-    /// The lens is the photo's, not the camera's. What the photo left out, or could not have captured, is not
-    /// carved. On an error the scene is unchanged.
-    ///
-    /// ```
-    /// use meshclip::scene::{CaptureOptions, PlaceOptions, Scene};
-    /// use meshclip::{Camera, Clipper, Mesh};
-    ///
-    /// let (clipper, mut world) = (Clipper::new()?, Scene::from_mesh("crate", Mesh::cube(1.0)));
-    /// let photo = world.capture(&clipper, &Camera::new([0.0, 0.0, 5.0], [0.0; 3]), &CaptureOptions::default())?;
-    /// world.place(&clipper, &photo, &Camera::new([20.0, 0.0, 5.0], [20.0, 0.0, 0.0]), &PlaceOptions::default())?;
-    /// assert_eq!(world.instances()?.len(), 2);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn place(
-        &mut self,
-        clipper: &Clipper,
-        photo: &Photo,
-        camera: &Camera,
-        options: &PlaceOptions,
-    ) -> Result<Placed, SceneError> {
-        let (world, placed) = Knife::new(clipper, self, &[], &mut Pixels::default()).place(photo, camera, options)?;
-        *self = world;
-        Ok(placed)
     }
 }
 
@@ -104,7 +47,7 @@ impl Node {
 
     /// Says in its extras whether photos take in and carve the node and its descendants.
     pub fn set_capturable(&mut self, capturable: bool) {
-        super::document::object_mut(&mut self.gltf, "extras").insert("capturable".into(), capturable.into());
+        object_mut(&mut self.gltf, "extras").insert("capturable".into(), capturable.into());
     }
 }
 
@@ -136,35 +79,8 @@ impl Knife<'_> {
         Ok(Photo { scene, lens: camera.lens, picture, excluded, report })
     }
 
-    /// The scene with the photo in it.
-    pub fn place(&self, photo: &Photo, camera: &Camera, options: &PlaceOptions) -> Result<(Scene, Placed), SceneError> {
-        let placement = camera.placement()? * Transform::new(DMat4::from_rotation_z(options.roll.to_radians()))?;
-        let frustum = photo.lens.region()?.transformed(&placement);
-        let (mut world, report) = if options.carve {
-            let excluded = Selection::new(self.scene, &photo.excluded)?;
-            let (instances, Side { materials, mut remnants }, report) =
-                self.one_side(&frustum, Keep::Outside, &excluded, options.caps.as_ref())?;
-            for (instance, remnant) in instances.iter().zip(&mut remnants).filter(|_| photo.lens.near == 0.0) {
-                if let (Remnant::Cut(mesh), None, Ok(to_world)) =
-                    (remnant, &instance.pose, Transform::new(instance.matrix))
-                {
-                    recess_apex(mesh, &self.bounds[instance.mesh], &photo.lens, &(to_world.inverse() * placement))?;
-                }
-            }
-            let mut world = self.scene.with_materials(materials);
-            let changed = world.replace(&instances, remnants);
-            (world, SceneReport { changed, ..report })
-        } else {
-            (self.scene.clone(), SceneReport::default())
-        };
-        let root = push(&mut world.nodes, Node { name: "photo".into(), matrix: placement.matrix(), ..Node::default() });
-        world.import(&photo.scene, Some(root))?;
-        let added = root..world.nodes.len();
-        Ok((world, Placed { added, report }))
-    }
-
     /// One side of a frustum, where all that a photo may not touch counts as outside.
-    fn one_side(
+    pub fn one_side(
         &self,
         region: &Region,
         keep: Keep,

@@ -25,6 +25,7 @@ mod photo;
 mod pick;
 mod pieces;
 mod pixels;
+mod place;
 mod report;
 mod resident;
 mod rim;
@@ -33,7 +34,7 @@ mod selection;
 use std::sync::Arc;
 
 pub use cap_look::{CapLook, SceneCaps};
-pub use capture::{CaptureOptions, PlaceOptions, Placed};
+pub use capture::CaptureOptions;
 pub use clip::{ClipOptions, ClippedScene};
 pub use document::{Document, Properties};
 pub(crate) use instance::cofactors;
@@ -42,6 +43,7 @@ pub use material::{AlphaMode, Image, Material, Texture, Wrap, linear_to_srgb, sr
 pub use node::{Node, NodeCopy, Skin};
 pub use photo::Photo;
 pub use pick::{Hit, Picker, Ray};
+pub use place::{PlaceOptions, Placed};
 pub use report::{SceneCap, SceneReport};
 pub use resident::ResidentScene;
 

@@ -1,3 +1,5 @@
+//! Splats in host memory.
+
 use std::any::Any;
 use std::fmt;
 use std::ops::Range;

@@ -1,3 +1,5 @@
+//! One splat.
+
 use glam::{Mat3, Quat, Vec3};
 
 use super::harmonics;

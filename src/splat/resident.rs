@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use super::cloud::{is_placed, percentile_bounds};
 use super::plan::{Plan, Shape, shape};
 use super::{Cloud, Crop, SplatError};
@@ -133,7 +135,9 @@ impl Clipper {
             let (bytes, limit) = (4 * cloud.len() as u64, 4 * capacity as u64);
             return Err(GpuError::TooLarge { what: "the cloud's index list", bytes, limit }.into());
         }
-        let centers = cloud.centers();
+        // Records are wide, so they are read once and in their own order.
+        let unsorted = Cloud::map(0..cloud.len(), |index| shape(cloud, index));
+        let centers = Cloud::map(0..cloud.len(), |index| Vec3::from_slice(&unsorted[index]));
         let mut order = morton_order(0..centers.len(), percentile_bounds(&centers), |index| centers[index]);
         order.retain(|&index| is_placed(centers[index as usize]));
         let bounds_of =
@@ -143,7 +147,7 @@ impl Clipper {
         // Whole leaves, so that no window splits a group.
         let window = (gpu.limits.binding / SHAPE_WORDS / GpuCloud::LEAF_SIZE).clamp(1, 4096) * GpuCloud::LEAF_SIZE;
         let upload = |splats: Range<usize>| {
-            let shapes = Cloud::map(splats, |number| shape(cloud, order[number] as usize));
+            let shapes = Cloud::map(splats, |number| unsorted[order[number] as usize]);
             let buffer = gpu.exact_buffer("splat shapes", Gpu::STORAGE, SHAPE_WORDS * shapes.len())?;
             gpu.submit(|commands| commands.write(&buffer, 0, &[bytemuck::cast_slice(&shapes)])).map(|()| buffer)
         };
