@@ -110,6 +110,9 @@ pub(crate) fn set_name(json: &mut Properties, name: &str) {
 
 /// Sets one of an object's extensions, or removes it for `None`.
 pub(crate) fn set_extension(json: &mut Properties, name: &str, value: Option<Value>) {
+    if value.is_none() && !json.contains_key("extensions") {
+        return;
+    }
     let extensions = object_mut(json, "extensions");
     set(extensions, name, value);
     if extensions.is_empty() {

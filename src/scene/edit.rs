@@ -20,11 +20,7 @@ impl SceneMesh {
 
     /// Drops what its glTF extensions say of vertices and triangles by number.
     pub(crate) fn forget_numbering(&mut self) {
-        let forget = |json: &mut Properties| {
-            if json.contains_key("extensions") {
-                NUMBERING.iter().for_each(|name| set_extension(json, name, None));
-            }
-        };
+        let forget = |json: &mut Properties| NUMBERING.iter().for_each(|name| set_extension(json, name, None));
         forget(&mut self.gltf);
         let primitives = self.gltf.get_mut("primitives").and_then(Value::as_array_mut).into_iter().flatten();
         primitives.filter_map(Value::as_object_mut).for_each(forget);

@@ -9,8 +9,8 @@ use meshclip::io::{self, Format, Output};
 use meshclip::render::{Developed, Film};
 use meshclip::scene::CaptureOptions;
 
-use crate::args::{CameraArgs, DeviceArgs};
-use crate::clip::{CapArgs, Summary};
+use crate::args::{CameraArgs, CapArgs, DeviceArgs};
+use crate::clip::Summary;
 use crate::{console, files, render};
 
 const EXAMPLES: &str = "Examples:
@@ -72,12 +72,12 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     }
     summary.add_cut(&loaded.scene, &clipper, photo.report.clone(), None);
 
-    let (mut output, file) = (Output::new(loaded.files), photo.to_scene()?);
+    let (mut output, file) = (Output::new(&loaded.files), photo.to_scene()?);
     // First, so that the side files of a glTF keep clear of its name.
     if let (Some(path), Some(picture)) = (&args.picture, &photo.picture) {
         output.write_bytes(&picture.bytes, path)?;
     }
-    files::stage(&mut output, &file, &args.output)?;
+    files::while_dropping((loaded, photo, clipper), || files::stage(&mut output, &file, &args.output))?;
     summary.add_output(&args.output, &file)?;
     summary.finish(&files::commit(output)?, start.elapsed(), args.json)
 }

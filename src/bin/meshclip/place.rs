@@ -8,8 +8,8 @@ use clap::ValueHint;
 use meshclip::io::{Format, Output};
 use meshclip::scene::{Photo, PlaceOptions};
 
-use crate::args::{CameraArgs, DeviceArgs, values};
-use crate::clip::{CapArgs, Summary};
+use crate::args::{CameraArgs, CapArgs, DeviceArgs, values};
+use crate::clip::Summary;
 use crate::{capture, console, files};
 
 const EXAMPLES: &str = "Examples:
@@ -71,7 +71,9 @@ pub fn run(args: &Args, device: &DeviceArgs) -> anyhow::Result<()> {
     }
 
     let mut output = Output::new(loaded.files.iter().chain(&held.files));
-    files::stage(&mut output, &world, &args.output)?;
+    files::while_dropping((loaded, photo, clipper), || files::stage(&mut output, &world, &args.output))?;
     summary.add_output(&args.output, &world)?;
+    // The process is about to end, and freeing a scene of many nodes takes longer than carving it.
+    std::mem::forget(world);
     summary.finish(&files::commit(output)?, start.elapsed(), args.json)
 }

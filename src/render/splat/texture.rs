@@ -13,7 +13,7 @@ use crate::splat::{Cloud, Splat, harmonics};
 const SIDE: usize = 2048;
 
 /// Rows in one transfer, whose memory is small enough to be used again for the next.
-const ROWS: usize = 128;
+const ROWS: usize = 64;
 
 #[derive(Debug)]
 pub(super) struct SplatTexture {
