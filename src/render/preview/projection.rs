@@ -29,6 +29,9 @@ impl Projection {
         lens.region()?;
         let to_view = camera.placement()?.inverse().matrix();
 
+        // GL maps depth to -1..1 and back, which loses the precision that reversed depth has near 0.
+        let is_gl = preview.gpu.device.adapter_info().backend == wgpu::Backend::Gl;
+        let blind_share = if is_gl { 10.0 * Self::BLIND } else { Self::BLIND };
         let (mut nearest, mut farthest, mut blind) = (f64::INFINITY, 0.0_f64, 0.0_f64);
         for (geometry, matrix) in preview.shown() {
             let depth = -(to_view * matrix).row(2);
@@ -36,14 +39,12 @@ impl Projection {
             let reach = depth.truncate().abs().dot(geometry.bounds.size().as_dvec3());
             if middle + reach > 0.0 {
                 (nearest, farthest) = (nearest.min(middle - reach / 2.0), farthest.max(middle + reach / 2.0));
-                let own = Self::BLIND * reach.min(lens.far);
+                let own = blind_share * reach.min(lens.far);
                 blind = if middle - reach / 2.0 < own { blind.max(own) } else { blind };
             }
         }
         let unit = if farthest > 0.0 { farthest.min(lens.far) } else { lens.far.min(1.0) };
-        // GL maps depth to -1..1 and back, which loses the precision that reversed depth has near 0.
-        let least = if preview.gpu.device.adapter_info().backend == wgpu::Backend::Gl { 1e-4 } else { 1e-20 };
-        let near = ((nearest / unit).min(1.0) / 2.0).max(least).max(blind.max((1.0 - Self::SLACK) * lens.near) / unit);
+        let near = ((nearest / unit).min(1.0) / 2.0).max(1e-20).max(blind.max((1.0 - Self::SLACK) * lens.near) / unit);
         let near_over_far = near / ((1.0 + Self::SLACK) * lens.far / unit);
         let depth = DVec2::new(near_over_far, near) / (1.0 - near_over_far);
         Ok(Self {
