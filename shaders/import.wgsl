@@ -15,9 +15,6 @@ struct Import {
     destination_start: u32,
     destination_stride: u32,
     first_ordinal: u32,
-    padding_a: u32,
-    padding_b: u32,
-    padding_c: u32,
 }
 
 const BITS = 0u;
@@ -28,12 +25,13 @@ const HALF = 4u;
 // Ignores the source, and numbers the elements.
 const ORDINAL = 5u;
 
-@group(0) @binding(0) var<uniform> job: Import;
+@group(0) @binding(0) var<storage, read> given: Import;
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 @group(0) @binding(2) var<storage, read_write> destination: array<u32>;
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let job = given;
     if thread.x >= job.count {
         return;
     }
@@ -46,9 +44,9 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
         var word = bits;
         switch job.encoding {
             case SIGNED: { word = bitcast<u32>(extended); }
-            case UNORM: { word = bitcast<u32>(f32(bits) / f32(most)); }
-            case SNORM: { word = bitcast<u32>(max(f32(extended) / f32(most >> 1u), -1.0)); }
-            case HALF: { word = bitcast<u32>(half_to_float(bits)); }
+            case UNORM: { word = bitcast<u32>(ratio(f32(bits), f32(most))); }
+            case SNORM: { word = bitcast<u32>(ratio(f32(extended), f32(most >> 1u))); }
+            case HALF: { word = widen_half(bits); }
             case ORDINAL: { word = job.first_ordinal + thread.x; }
             case BITS, default: {}
         }
@@ -56,11 +54,16 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     }
 }
 
-// `unpack2x16float` needs a capability that some adapters lack.
-fn half_to_float(bits: u32) -> f32 {
+// Exact at both ends, where a GPU's division need not be.
+fn ratio(value: f32, most: f32) -> f32 {
+    return select(value / most, sign(value), abs(value) >= most);
+}
+
+// `unpack2x16float` needs a capability that some adapters lack. Infinity and NaN never become floats here.
+fn widen_half(bits: u32) -> u32 {
     let exponent = (bits >> 10u) & 31u;
     let fraction = bits & 1023u;
     let rebiased = select(exponent + 112u, 255u, exponent == 31u);
-    let size = select(bitcast<f32>((rebiased << 23u) | (fraction << 13u)), f32(fraction) * 0x1p-24f, exponent == 0u);
-    return bitcast<f32>(bitcast<u32>(size) | ((bits & 0x8000u) << 16u));
+    let size = select((rebiased << 23u) | (fraction << 13u), bitcast<u32>(f32(fraction) * 0x1p-24f), exponent == 0u);
+    return size | ((bits & 0x8000u) << 16u);
 }

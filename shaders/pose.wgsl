@@ -14,10 +14,9 @@ struct Pose {
     joint_count: u32,
     morph_count: u32,
     influence_count: u32,
-    padding: u32,
 }
 
-@group(0) @binding(0) var<uniform> pose: Pose;
+@group(0) @binding(0) var<storage, read> given: Pose;
 @group(0) @binding(1) var<storage, read> joints: array<mat4x4<f32>>;
 // For each morph target, its offset in a vertex and its weight. Then for each influence, the offsets of its joint
 // and of its weight.
@@ -34,6 +33,7 @@ fn read_vector(at: u32) -> vec3<f32> {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
+    let pose = given;
     if thread.x >= pose.vertex_count {
         return;
     }

@@ -3,8 +3,8 @@
 // In:  positions; the planes' normal, and their offsets, which ascend so that each keeps more than the last.
 // Out: ranks[v]: the vertex is outside the planes before x, on those from x to y, and inside the rest.
 
-// Its w is the mesh's noise.
-@group(0) @binding(0) var<uniform> normal: vec4<f32>;
+// The normal. Its w is the mesh's noise.
+@group(0) @binding(0) var<storage, read> given: vec4<f32>;
 @group(0) @binding(1) var<storage, read> offsets: array<f32>;
 @group(0) @binding(2) var<storage, read> positions: array<f32>;
 @group(0) @binding(3) var<storage, read_write> ranks: array<vec2<u32>>;
@@ -12,6 +12,7 @@
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
     let vertex = thread.x;
+    let normal = given;
     if vertex >= arrayLength(&ranks) {
         return;
     }

@@ -1,20 +1,16 @@
 
 // Where a plane crosses a triangle.
 
-// The inside and outside ends of the edge on which the outline enters the plane, then of the one on which it leaves.
-// Bit i of `inside` is set if corner i is inside; one or two must be.
-fn crossed_edges(a: vec3<f32>, b: vec3<f32>, c: vec3<f32>, inside: u32) -> array<vec3<f32>, 4> {
-    let is_alone_inside = countOneBits(inside) == 1u;
-    let alone = select(~inside & 7u, inside, is_alone_inside);
-    let apex = select(select(c, b, alone == 2u), a, alone == 1u);
-    let next = select(select(a, c, alone == 2u), b, alone == 1u);
-    let previous = select(select(b, a, alone == 2u), c, alone == 1u);
-    return array(
-        select(next, apex, is_alone_inside),
-        select(apex, previous, is_alone_inside),
-        select(previous, apex, is_alone_inside),
-        select(apex, next, is_alone_inside),
-    );
+// The bits of the cut on the edge that runs from a corner inside the plane to one that is not, or NO_CUT. Bit i of
+// `inside` is set if corner i is inside.
+fn cut_where_leaving(plane: vec4<f32>, a: vec3<f32>, b: vec3<f32>, c: vec3<f32>, inside: u32) -> vec4<u32> {
+    let leaves = inside & ~((inside >> 1u) | (inside << 2u));
+    let start = select(select(c, b, leaves == 2u), a, leaves == 1u);
+    let end = select(select(a, c, leaves == 2u), b, leaves == 1u);
+    // On an edge that is nearly parallel to the plane, `f32` slides the cut a long way, so the CPU must find it.
+    let size = abs(end - start);
+    let is_steep = 64.0 * abs(dot(plane.xyz, end - start)) > max(size.x, max(size.y, size.z));
+    return select(vec4(NO_CUT), bitcast<vec4<u32>>(cut_edge(plane, start, end)), is_steep);
 }
 
 // The point, and how far it lies from the inside end towards the outside one.

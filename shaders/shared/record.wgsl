@@ -1,20 +1,18 @@
 
 // A record is a run of `vec4<u32>`, which `Record` in src/clip/record.rs reads:
-//   HEAD      the triangle's id and its three indices
-//   CAP_EDGE  two cut vertices, each a position and a share
-//   SIDES     for each 16 planes, a word for each corner; the last of them also has the plane that it simply crosses
-//   and then its three vertices, each padded to whole vectors.
+//   CORNERS  three, each a position and an index
+//   CUT      the position and share where its outline leaves the first plane that it meets, or all NO_CUT
+//   SIDES    for each 16 planes, a word for each corner, and the triangle's id. A word has a bit for each plane that
+//            the corner is inside, and 16 places higher, for each that it is outside
+//   and then, if a vertex is more than a position, the three vertices, each padded to whole vectors.
 
-const HEAD = 0u;
-const CAP_EDGE = 1u;
-const SIDES = 3u;
-const DEFERRED = 0xffffffffu;
-
-@group(0) @binding(3) var<storage, read> offsets: array<vec4<u32>>;
-@group(0) @binding(4) var<storage, read_write> records: array<vec4<u32>>;
+const CORNERS = 0u;
+const CUT = 3u;
+const SIDES = 4u;
+const NO_CUT = 0xffffffffu;
 
 fn vertex_size() -> u32 {
-    return (portion.stride + 3u) / 4u;
+    return select(0u, (portion.stride + 3u) / 4u, portion.stride > 3u);
 }
 
 fn record_size() -> u32 {

@@ -1,9 +1,9 @@
 // Puts each splat of the band inside or outside a crop.
 //
 // In:        rules and tests, which are the crop; shapes, one window of the splats.
-// Out:       sides, one for each group, as if a splat were a triangle and the crop one plane. So `count` and
-//            `compact` take it from here.
-// Invariant: a splat whose centre is not finite is on neither side.
+// Out:       verdicts and their sums, for the groups in that window, as if a splat were a triangle. So `compact`
+//            takes it from here.
+// Invariant: a splat whose centre is not finite is on neither side, and counts as the rim.
 
 struct Rules {
     test_count: u32,
@@ -40,9 +40,11 @@ struct Shape {
     rotation: vec4<f32>,
 }
 
-@group(0) @binding(3) var<uniform> rules: Rules;
+@group(0) @binding(3) var<storage, read> given: Rules;
 @group(0) @binding(4) var<storage, read> tests: array<Test>;
 @group(0) @binding(5) var<storage, read> shapes: array<u32>;
+
+var<private> rules: Rules;
 
 fn three_words(at: u32) -> vec3<u32> {
     return vec3(shapes[at], shapes[at + 1u], shapes[at + 2u]);
@@ -85,14 +87,22 @@ fn is_kept(shape: Shape) -> bool {
 
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
+    portion = band.portion;
+    rules = given;
     if thread.x >= portion.group_count {
         return;
     }
-    let group = find_group(thread.x);
-    var kept = 0u;
-    var usable = 0u;
-    for (var nth = 0u; nth < group.triangle_count; nth++) {
-        let at = (group.first_triangle + nth - portion.first_vertex) * portion.stride;
+    let group = group_at(thread.x, find_span(thread.x));
+    let first = group.first_triangle - portion.first_vertex;
+    if first >= portion.vertex_count {
+        return;
+    }
+    // A span that is tested against nothing is known to be inside.
+    let is_tested = band.spans[group.span].plane_count != 0u;
+    var kept = select(everyone(group), 0u, is_tested);
+    var usable = kept;
+    for (var nth = 0u; nth < select(0u, group.triangle_count, is_tested); nth++) {
+        let at = (first + nth) * portion.stride;
         let center = three_words(at);
         var shape = Shape(bitcast<vec3<f32>>(center), 1.0, vec3(0.0), vec4(0.0));
         if portion.stride > 3u {
@@ -103,5 +113,5 @@ fn main(@builtin(global_invocation_id) thread: vec3<u32>) {
         usable |= u32(is_usable(center)) << nth;
         kept |= u32(is_kept(shape)) << nth;
     }
-    sides[group.first_sides] = Sides(vec3(usable & kept), vec3(usable & ~kept));
+    count(thread.x, Verdict(vec3(usable & kept, usable & ~kept, everyone(group) & ~usable), group.span));
 }

@@ -32,13 +32,16 @@ impl Loop {
 
 impl Rim<'_> {
     pub fn close(&mut self) {
+        self.finish_crossings();
+        self.cut_segments();
         let mut stitcher = Stitcher::default();
         for k in 0..self.cap_edges.len() {
             let before = self.edges_in_plane(k);
             self.cut_faces(k);
             if self.setup.fills_caps || self.setup.lists_outlines {
-                let (mut edges, removed_border) = self.reverse_what_is_left(k, &before);
-                edges.append(&mut self.cap_edges[k]);
+                let (left, removed_border) = self.reverse_what_is_left(k, &before);
+                let mut edges = std::mem::take(&mut self.cap_edges[k]);
+                edges.extend(left);
                 let loops = self.make_loops(k, edges, &removed_border, &mut stitcher);
                 self.add_caps(k, &loops);
             }

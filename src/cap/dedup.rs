@@ -3,18 +3,18 @@
 //! A cut is identified by the ends of its edge, never by its own position, which the GPU and the CPU round
 //! differently. A *vertex* is identified by the ends' indices and a *point* by their bits, so the two vertices at
 //! a UV seam share a point, and an unwelded mesh needs no welding.
+//!
+//! The first numbers are the corners of the source's triangles, three for each. Most only ever name the ends of a cut
+//! edge, so a corner is matched with its copies, and given a point, only when a face needs it.
 
-use std::hash::BuildHasher;
+use foldhash::HashMap;
+use glam::Vec3;
 
-use glam::{DVec3, Vec3};
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
-use super::edge_map::EdgeMap;
+use super::buckets::{Buckets, Link};
 use super::fill::Filled;
-use crate::bits;
-use crate::geometry::{LocalPlane, PlaneSet, Sides};
-use crate::mesh::position_key;
+use super::point::{Point, Segment, Spot};
+use crate::geometry::{LocalPlane, Sides};
+use crate::{Bounds, bits};
 
 /// A corner of a triangle of the source, as the GPU classified it.
 #[derive(Debug, Clone, Copy)]
@@ -24,36 +24,38 @@ pub(crate) struct Corner {
     pub sides: Sides,
 }
 
+/// A new vertex: a blend of two earlier ones.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Point {
-    pub position: Vec3,
-    /// For a cut, how far it lies along its edge.
-    share: f32,
-    pub sides: Sides,
+pub(crate) struct Blend {
+    pub ends: [u32; 2],
+    pub share: f32,
 }
 
-/// How to make a vertex's attributes.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Recipe {
-    /// The source's vertex `index`, first seen as this corner, counting three for each triangle added.
-    Source { index: u32, corner: u32 },
-    /// A blend of two earlier vertices.
-    Between { ends: [u32; 2], share: f32 },
-}
+/// The bits of a corner's position, with -0 as 0, and its body. Different bodies share no vertex and no point, which
+/// keeps their caps apart.
+type Place = [u32; 4];
 
 pub(crate) struct Vertices {
     pub(super) planes: Vec<LocalPlane>,
     pub(super) points: Vec<Point>,
     point_of: Vec<u32>,
-    pub recipes: Vec<Recipe>,
-    /// An index, a body and its vertex.
-    source_vertices: HashTable<[u32; 3]>,
-    /// A point and its body.
-    source_points: HashTable<[u32; 2]>,
-    hasher: foldhash::fast::RandomState,
-    // No plane in these keys: an edge is only ever cut by the first plane that it crosses.
-    cut_vertices: EdgeMap,
-    cut_points: EdgeMap,
+    /// For each corner, its index in the source.
+    pub indices: Vec<u32>,
+    places: Vec<Place>,
+    /// The vertices from `first_blend` on.
+    pub blends: Vec<Blend>,
+    pub first_blend: u32,
+    /// By index and body.
+    source_vertices: HashMap<[u32; 2], u32>,
+    source_points: HashMap<Place, u32>,
+    // No plane in the keys of cuts: an edge is only ever cut by the first plane that it crosses.
+    /// The blends between two corners, by those corners' places.
+    source_cuts: Buckets,
+    /// Those that are not the first between their places, by their ends' indices and their body.
+    seam_cuts: HashMap<[u32; 3], u32>,
+    /// For edges with a new vertex at an end, by their ends.
+    cut_vertices: HashMap<u64, u32>,
+    cut_points: HashMap<u64, u32>,
 }
 
 pub(super) fn pair(a: u32, b: u32) -> u64 {
@@ -61,18 +63,32 @@ pub(super) fn pair(a: u32, b: u32) -> u64 {
 }
 
 impl Vertices {
+    /// No more than `triangles` may be added.
     pub(super) fn new(planes: Vec<LocalPlane>, triangles: usize) -> Self {
+        let (corners, cuts) = (3 * triangles, triangles + triangles / 8 + 32);
+        let mut point_of = Vec::with_capacity(corners + cuts);
+        point_of.resize(corners, u32::MAX);
+        let (source_vertices, source_points, seam_cuts, cut_vertices, cut_points) = Default::default();
         Self {
             planes,
-            points: Vec::with_capacity(2 * triangles + 16),
-            point_of: Vec::with_capacity(2 * triangles + 16),
-            recipes: Vec::with_capacity(2 * triangles + 16),
-            source_vertices: HashTable::with_capacity(triangles + 8),
-            source_points: HashTable::with_capacity(triangles + 8),
-            hasher: foldhash::fast::RandomState::default(),
-            cut_vertices: EdgeMap::with_capacity(2 * triangles + 16),
-            cut_points: EdgeMap::with_capacity(2 * triangles + 16),
+            points: Vec::with_capacity(cuts),
+            point_of,
+            indices: Vec::with_capacity(corners),
+            places: Vec::with_capacity(corners),
+            blends: Vec::with_capacity(cuts),
+            first_blend: corners as u32,
+            source_vertices,
+            source_points,
+            source_cuts: Buckets::new(cuts),
+            seam_cuts,
+            cut_vertices,
+            cut_points,
         }
+    }
+
+    /// One more than the highest number.
+    pub fn count(&self) -> usize {
+        self.point_of.len()
     }
 
     pub(super) fn point(&self, vertex: u32) -> u32 {
@@ -87,65 +103,139 @@ impl Vertices {
         self.points[self.point(vertex) as usize].sides
     }
 
-    /// The vertex for a corner. Different bodies share no vertex and no point, which keeps their caps apart.
-    #[inline]
-    pub(super) fn source(&mut self, corner: &Corner, number: u32, body: u32) -> u32 {
-        let hash = self.hasher.hash_one(pair(corner.index, body));
-        match self.source_vertices.find(hash, |known| known[..2] == [corner.index, body]) {
-            Some(&[.., vertex]) => vertex,
-            None => self.add_source(corner, number, body, hash),
-        }
+    /// The box around the rim.
+    pub(super) fn bounds(&self) -> Bounds {
+        Bounds::around(self.places.iter().map(position_of))
     }
 
-    fn add_source(&mut self, corner: &Corner, number: u32, body: u32, hash: u64) -> u32 {
-        let Self { points, hasher, .. } = self;
-        let key = |position: Vec3, body: u32| {
-            let [x, y, z] = position_key(position.into());
-            u128::from(pair(x, y)) << 64 | u128::from(pair(z, body))
-        };
-        let (wanted, key_of) =
-            (key(corner.position, body), |&[point, body]: &[u32; 2]| key(points[point as usize].position, body));
-        let point = match self.source_points.entry(
-            hasher.hash_one(wanted),
-            |known| key_of(known) == wanted,
-            |known| hasher.hash_one(key_of(known)),
-        ) {
-            Entry::Occupied(known) => known.get()[0],
-            Entry::Vacant(slot) => {
-                slot.insert([points.len() as u32, body]);
-                points.push(Point { position: corner.position, share: 0.0, sides: corner.sides });
-                points.len() as u32 - 1
-            }
-        };
-        let entry = [corner.index, body, self.recipes.len() as u32];
-        self.source_vertices.insert_unique(hash, entry, |&[index, body, _]| hasher.hash_one(pair(index, body)));
-        self.push(point, Recipe::Source { index: corner.index, corner: number })
+    /// The ends of the edge that a new vertex was cut from. For a corner, its own position twice.
+    pub(super) fn edge_under(&self, vertex: u32) -> [Vec3; 2] {
+        let ends = vertex.checked_sub(self.first_blend).map_or([vertex; 2], |blend| self.blends[blend as usize].ends);
+        ends.map(|end| self.places.get(end as usize).map_or_else(|| self.position(end), position_of))
     }
 
-    /// Where plane `k` crosses the edge from a vertex inside it to one outside. `found` is the GPU's position and
-    /// share, if it has cut this edge.
-    #[inline]
-    pub(super) fn cut(&mut self, inside: u32, outside: u32, k: usize, found: Option<(Vec3, f32)>) -> u32 {
-        if let Some(known) = self.cut_vertices.get_or_insert(inside, outside, self.recipes.len() as u32) {
-            return known;
+    /// Numbers the corners of the next triangle.
+    #[inline(always)]
+    pub(super) fn add_corners(&mut self, [a, b, c]: &[Corner; 3], body: u32) {
+        let place = |corner: &Corner| {
+            let [x, y, z] = crate::mesh::position_key(corner.position.into());
+            [x, y, z, body]
+        };
+        self.indices.extend([a.index, b.index, c.index]);
+        self.places.extend([place(a), place(b), place(c)]);
+    }
+
+    /// The one vertex for all the copies of a corner, which has a point.
+    pub(super) fn source(&mut self, corner: u32, sides: Sides) -> u32 {
+        let (index, place) = (self.indices[corner as usize], self.places[corner as usize]);
+        *self.source_vertices.entry([index, place[3]]).or_insert_with(|| {
+            self.point_of[corner as usize] = *self.source_points.entry(place).or_insert_with(|| {
+                self.points.push(Point { position: position_of(&place), share: 0.0, sides });
+                self.points.len() as u32 - 1
+            });
+            corner
+        })
+    }
+
+    /// Where plane `k` crosses the edge from a vertex inside it to one outside.
+    pub(super) fn cut(&mut self, inside: u32, outside: u32, k: usize) -> u32 {
+        let (ends, segment) = ([inside, outside], self.segment([inside, outside]));
+        if inside.max(outside) < self.first_blend {
+            return self.cut_source(ends, segment.reach, k);
         }
-        let (a, b, new) = (self.point(inside), self.point(outside), self.points.len() as u32);
-        let point = self.cut_points.get_or_insert(a, b, new).unwrap_or_else(|| {
-            self.points.push(cut_point(&self.planes, &self.points[a as usize], &self.points[b as usize], k, found));
-            new
-        });
-        self.push(point, Recipe::Between { ends: [inside, outside], share: self.points[point as usize].share })
+        let (new, points) = (self.count() as u32, pair(self.point(inside), self.point(outside)));
+        let vertex = *self.cut_vertices.entry(pair(inside, outside)).or_insert(new);
+        if vertex == new {
+            let point = *self.cut_points.entry(points).or_insert_with(|| {
+                self.points.push(segment.cut(&self.planes, k, None));
+                self.points.len() as u32 - 1
+            });
+            self.push(point, ends);
+        }
+        vertex
+    }
+
+    /// Like [`Self::cut`], between two corners, which need no points. `reach` is the sides that either is on.
+    pub(super) fn cut_source(&mut self, ends: [u32; 2], reach: Sides, k: usize) -> u32 {
+        self.find_cut(ends, self.probe(ends)).unwrap_or_else(|| {
+            let vertex = self.cut_unchecked(ends, reach, k, None);
+            self.source_cuts.link(self.blends.len() - 1);
+            vertex
+        })
+    }
+
+    /// The first step of [`Self::find_cut`]. It mostly misses the cache, and in a loop of its own the misses overlap.
+    #[inline(always)]
+    pub(super) fn probe(&self, ends: [u32; 2]) -> Link {
+        self.source_cuts.probe(self.places_of(ends))
+    }
+
+    /// The cut between two corners, if there was one between their places at the time of the `probe`.
+    #[inline(always)]
+    pub(super) fn find_cut(&mut self, ends: [u32; 2], probe: Link) -> Option<u32> {
+        self.first_cut(ends, probe).map(|first| self.share_cut(first, ends, None))
+    }
+
+    /// Cuts between two corners as if for the first time. Before any other kind of cut, call [`Self::check_cuts`].
+    #[inline(always)]
+    pub(super) fn cut_unchecked(
+        &mut self,
+        ends @ [a, b]: [u32; 2],
+        reach: Sides,
+        k: usize,
+        found: Option<Spot>,
+    ) -> u32 {
+        self.source_cuts.set(self.blends.len(), self.places_of(ends));
+        let positions = [position_of(&self.places[a as usize]), position_of(&self.places[b as usize])];
+        self.points.push(Segment { ends: positions, reach }.cut(&self.planes, k, found));
+        self.push(self.points.len() as u32 - 1, ends)
+    }
+
+    /// Returns those of the cuts so far that may repeat an earlier one, each with the vertex to use in its place.
+    pub(super) fn check_cuts(&mut self) -> Vec<(usize, u32)> {
+        let twins = self.source_cuts.link_all();
+        let check = |blend: usize| {
+            let ends = self.blends[blend].ends;
+            let first = self.first_cut(ends, self.probe(ends)).expect("a cut finds at least itself");
+            (blend, self.share_cut(first, ends, Some(self.first_blend + blend as u32)))
+        };
+        twins.into_iter().map(check).collect()
+    }
+
+    #[inline(always)]
+    fn places_of(&self, [a, b]: [u32; 2]) -> (u128, u128) {
+        (bytemuck::cast(self.places[a as usize]), bytemuck::cast(self.places[b as usize]))
+    }
+
+    /// The first blend between the places of these corners.
+    #[inline(always)]
+    fn first_cut(&self, ends: [u32; 2], probe: Link) -> Option<usize> {
+        self.source_cuts.find(probe, |blend| self.places_of(self.blends[blend].ends) == self.places_of(ends))
+    }
+
+    /// The vertex between two corners at the point of the blend `first`. If one must be made, `spare` will do.
+    #[inline(always)]
+    fn share_cut(&mut self, first: usize, ends: [u32; 2], spare: Option<u32>) -> u32 {
+        let indices_of = |[a, b]: [u32; 2]| [self.indices[a as usize], self.indices[b as usize]];
+        let ([a, b], vertex) = (indices_of(ends), self.first_blend + first as u32);
+        if indices_of(self.blends[first].ends) == [a, b] {
+            return vertex;
+        }
+        let (point, new) = (self.point(vertex), spare.unwrap_or(self.count() as u32));
+        let vertex = *self.seam_cuts.entry([a, b, self.places[ends[0] as usize][3]]).or_insert(new);
+        match self.point_of.get_mut(vertex as usize) {
+            Some(own) => *own = point,
+            None => _ = self.push(point, ends),
+        }
+        vertex
     }
 
     /// Appends to a face's `corners` a vertex for each place where filling found that it crosses itself.
     pub(super) fn add_crossings(&mut self, corners: &mut Vec<u32>, filled: &Filled) {
         for &(ends, share) in &filled.crossings {
             let ends = ends.map(|end| corners[end as usize]);
-            let [a, b] = ends.map(|end| self.points[self.point(end) as usize]);
-            self.points.push(point_between(&self.planes, &a, &b, 0, |on| {
-                (settle(&self.planes, a.position.as_dvec3().lerp(b.position.as_dvec3(), share), on), share as f32)
-            }));
-            corners.push(self.push(self.points.len() as u32 - 1, Recipe::Between { ends, share: share as f32 }));
+            self.points.push(self.segment(ends).at(&self.planes, share));
+            corners.push(self.push(self.points.len() as u32 - 1, ends));
         }
     }
 
@@ -156,8 +246,8 @@ impl Vertices {
             let (from, to) = (self.sides(a), self.sides(b));
             let Some(k) = bits::ones(from.outside | to.outside).next() else { return Some([a, b]) };
             match (from.of(k), to.of(k)) {
-                (1, _) => b = self.cut(a, b, k, None),
-                (_, 1) => a = self.cut(b, a, k, None),
+                (1, _) => b = self.cut(a, b, k),
+                (_, 1) => a = self.cut(b, a, k),
                 (0, _) => b = a,
                 (_, 0) => a = b,
                 _ => return None,
@@ -165,77 +255,19 @@ impl Vertices {
         }
     }
 
-    fn push(&mut self, point: u32, recipe: Recipe) -> u32 {
+    fn segment(&self, [a, b]: [u32; 2]) -> Segment {
+        Segment { ends: [self.position(a), self.position(b)], reach: self.sides(a) | self.sides(b) }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, point: u32, ends: [u32; 2]) -> u32 {
+        self.blends.push(Blend { ends, share: self.points[point as usize].share });
         self.point_of.push(point);
-        self.recipes.push(recipe);
-        self.recipes.len() as u32 - 1
+        self.count() as u32 - 1
     }
 }
 
-fn cut_point(planes: &[LocalPlane], a: &Point, b: &Point, k: usize, found: Option<(Vec3, f32)>) -> Point {
-    // On an edge that is nearly parallel to the plane, `f32` slides the cut a long way, so it is found again here.
-    let step = b.position - a.position;
-    let found = found.filter(|_| 64.0 * planes[k].normal.dot(step).abs() > step.abs().max_element());
-    point_between(planes, a, b, 1 << k, |on| {
-        found.unwrap_or_else(|| {
-            let (from, to) = (a.position.as_dvec3(), b.position.as_dvec3());
-            let (above, below) = (planes[k].height(from), planes[k].height(to));
-            // An inherited side can disagree with a position by a rounding.
-            let share = if above > below { (above / (above - below)).clamp(0.0, 1.0) } else { 0.5 };
-            (settle(planes, from.lerp(to, share), on), share as f32)
-        })
-    })
-}
-
-/// A point on the planes `cut`. It inherits each other side unless the two ends disagree; only then is it measured.
-/// `place` gives its position and share, from the planes that it is on.
-#[inline]
-fn point_between(
-    planes: &[LocalPlane],
-    a: &Point,
-    b: &Point,
-    cut: PlaneSet,
-    place: impl FnOnce(PlaneSet) -> (Vec3, f32),
-) -> Point {
-    let either = Sides { inside: a.sides.inside | b.sides.inside, outside: a.sides.outside | b.sides.outside };
-    let (position, share) = place(either.undecided(planes.len()) | cut);
-    let disputed = either.inside & either.outside;
-    let mut sides = Sides { inside: either.inside & !disputed, outside: either.outside & !disputed };
-    for k in bits::ones(disputed & !cut) {
-        sides.set(k, planes[k].side(position));
-    }
-    Point { position, share, sides }
-}
-
-/// Moves a point by a rounding, onto all the planes `on`, so that a later cut finds it there.
-fn settle(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> Vec3 {
-    if on.count_ones() > 1 {
-        point = project(planes, point, on);
-    }
-    // Where all of a plane's terms are near zero, such as z = 0, only the exact solution is on it.
-    let mut point = point.as_vec3();
-    for plane in bits::ones(on).map(|k| planes[k]) {
-        if plane.side(point) != 0 {
-            let axis = plane.axis();
-            point[axis] = 0.0;
-            point[axis] = 0.0 - plane.normal[axis] * plane.height(point.as_dvec3()) as f32;
-        }
-    }
-    point
-}
-
-fn project(planes: &[LocalPlane], mut point: DVec3, on: PlaneSet) -> DVec3 {
-    let mut fixed = [DVec3::ZERO; 3];
-    let mut count = 0;
-    for plane in bits::ones(on).map(|k| planes[k]) {
-        let normal = plane.normal.as_dvec3();
-        let free = fixed[..count].iter().fold(normal, |free, axis| free - *axis * axis.dot(free));
-        // Reaching a plane that is nearly parallel to an earlier one would move the point far.
-        if count < 3 && free.length_squared() > 1e-2 {
-            point -= free * (plane.height(point) / free.length_squared());
-            fixed[count] = free.normalize();
-            count += 1;
-        }
-    }
-    point
+#[inline(always)]
+fn position_of(&[x, y, z, _]: &Place) -> Vec3 {
+    Vec3::new(f32::from_bits(x), f32::from_bits(y), f32::from_bits(z))
 }

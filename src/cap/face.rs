@@ -32,10 +32,7 @@ impl Face {
 
     /// The sides that at least one vertex is on.
     pub fn reach(&self, vertices: &Vertices) -> Sides {
-        self.edges.iter().map(|&[a, _]| vertices.sides(a)).fold(Sides::default(), |all, one| Sides {
-            inside: all.inside | one.inside,
-            outside: all.outside | one.outside,
-        })
+        self.edges.iter().map(|&[a, _]| vertices.sides(a)).fold(Sides::default(), |all, one| all | one)
     }
 
     pub fn remove(&mut self) {
@@ -70,8 +67,8 @@ fn cut_edges(edges: &mut Vec<[u32; 2]>, k: usize, redraws_line: bool, vertices: 
         match (from, to) {
             (1, 1) => return true,
             (-1, -1) => return false,
-            (1, -1) => edge[1] = vertices.cut(a, b, k, None),
-            (-1, 1) => edge[0] = vertices.cut(b, a, k, None),
+            (1, -1) => edge[1] = vertices.cut(a, b, k),
+            (-1, 1) => edge[0] = vertices.cut(b, a, k),
             _ => {}
         }
         let is_kept = from == 1 || to == 1 || (from == 0 && to == 0 && !redraws_line);
@@ -106,7 +103,7 @@ fn is_glancing(edges: &[[u32; 2]], plane: usize, k: usize, vertices: &Vertices) 
 
 /// A straight line through such a strip could leave the face. Cutting its triangles one by one cannot.
 fn cut_by_triangles(mut edges: Vec<[u32; 2]>, plane: usize, k: usize, vertices: &mut Vertices) -> Vec<[u32; 2]> {
-    let mut corners = renumber(&mut edges, &mut vec![u32::MAX; vertices.recipes.len()]);
+    let mut corners = renumber(&mut edges, &mut vec![u32::MAX; vertices.count()]);
     let filled = Projection::of_cap(plane, vertices).fill(&corners, &edges, vertices);
     vertices.add_crossings(&mut corners, &filled);
     let mut kept = Vec::new();

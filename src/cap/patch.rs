@@ -90,7 +90,7 @@ impl Rim<'_> {
                 Kind::Triangle { corners } => self.split_triangle(face, corners),
                 Kind::Cap { plane } => self.finish_cap(face, plane, &mut stitcher).into_iter().collect(),
             };
-            numbers.resize(self.patch.vertices.recipes.len(), u32::MAX);
+            numbers.resize(self.patch.vertices.count(), u32::MAX);
             for (mut edges, projection, target) in faces {
                 let vertices = renumber(&mut edges, &mut numbers);
                 flats.push(Flat { vertices, edges, projection, owner, target });
@@ -154,25 +154,33 @@ impl Rim<'_> {
 
     /// Counts a cap's loops, and lists them if that was asked for. Returns the cap if it needs filling.
     fn finish_cap(&mut self, face: Face, plane: usize, stitcher: &mut Stitcher) -> Option<Unfilled> {
-        let (owner, vertices) = (face.owner, &self.patch.vertices);
+        let (owner, vertices, is_listed) = (face.owner, &self.patch.vertices, self.setup.lists_outlines);
         let projection = Projection::of_cap(plane, vertices);
-        let outlines = if face.is_cut {
+        let mut loops: Vec<Loop> = Vec::new();
+        if face.is_cut {
             let edges: Vec<Edge> =
                 face.edges.iter().map(|&[from, to]| Edge { from, to, owner, is_border: false }).collect();
             let (chains, _) = stitcher.stitch(&edges, vertices, |_| 0);
-            let mut loops: Vec<Loop> = chains.iter().map(|chain| Loop::new(chain, false, vertices)).collect();
-            let groups = nest(&loops, &vec![0; loops.len()], projection, vertices);
-            groups.iter().map(|group| group.iter().map(|&i| std::mem::take(&mut loops[i].vertices)).collect()).collect()
+            self.patch.loops += chains.len();
+            loops.extend(chains.iter().filter(|_| is_listed).map(|chain| Loop::new(chain, false, vertices)));
         } else {
             // It still has its outline and then its holes, each in order.
             let mut start = None;
-            let loops =
-                face.edges.split_inclusive(|&[from, to]| *start.get_or_insert(from) == to && start.take().is_some());
-            vec![loops.map(|edges| edges.iter().map(|&[from, _]| from).collect()).collect::<Vec<_>>()]
+            for edges in
+                face.edges.split_inclusive(|&[from, to]| *start.get_or_insert(from) == to && start.take().is_some())
+            {
+                self.patch.loops += 1;
+                let corners = || edges.iter().map(|&[from, _]| from).collect();
+                loops.extend(is_listed.then(|| Loop { vertices: corners(), owner, is_bridged: false }));
+            }
+        }
+        let groups = match face.is_cut || loops.is_empty() {
+            true => nest(&loops, &vec![0; loops.len()], projection, vertices),
+            false => vec![(0..loops.len()).collect()],
         };
-        for loops in outlines.into_iter().filter(|loops| !loops.is_empty()) {
-            self.patch.loops += loops.len();
-            self.patch.outlines.extend(self.setup.lists_outlines.then_some(Outline { plane, owner, loops }));
+        for group in groups {
+            let loops = group.iter().map(|&i| std::mem::take(&mut loops[i].vertices)).collect();
+            self.patch.outlines.push(Outline { plane, owner, loops });
         }
         let needs_filling = self.setup.fills_caps && !face.edges.is_empty();
         let area = needs_filling.then(|| area_vector(&face.edges, vertices))?;

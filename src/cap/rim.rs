@@ -1,10 +1,12 @@
 //! Takes in the triangles that meet a plane.
 
-use glam::{DMat3, Vec3};
+use glam::DMat3;
 
+use super::crossing::{Crossing, only_plane_crossed};
 use super::dedup::{Corner, Vertices};
 use super::face::{Face, Kind, outline};
 use super::patch::{Patch, Piece};
+use super::point::Spot;
 use super::stitch::Edge;
 use super::{INSIDE, OUTSIDE};
 use crate::Topology;
@@ -45,20 +47,16 @@ pub(crate) struct Owner {
     pub submesh: u32,
 }
 
-/// A triangle that crosses just one plane, and has no corner on it.
-pub(crate) struct Crossing {
-    pub plane: usize,
-    /// If the GPU cut it, the position and share where its outline enters the plane, and where it leaves.
-    pub cuts: [Option<(Vec3, f32)>; 2],
-}
-
 /// The triangles that meet a plane, on their way to becoming a [`Patch`].
 pub(crate) struct Rim<'a> {
     pub(super) setup: Setup<'a>,
     pub(super) patch: Patch,
-    /// For each plane, the edges of its cap that the GPU found.
+    pub(super) crossings: Vec<Crossing>,
+    /// For each plane, the edges of its cap that come from crossings.
     pub(super) cap_edges: Vec<Vec<Edge>>,
     pub(super) faces: Vec<Face>,
+    /// The owner and the ends of each line and point.
+    segments: Vec<(u32, [u32; 2])>,
 }
 
 impl<'a> Rim<'a> {
@@ -70,23 +68,26 @@ impl<'a> Rim<'a> {
         for part in [INSIDE, OUTSIDE].into_iter().filter(|&part| setup.wanted[part]) {
             patch.pieces[part].reserve(2 * triangles);
         }
-        Self { setup, patch, cap_edges, faces: Vec::new() }
+        Self {
+            setup,
+            patch,
+            crossings: Vec::with_capacity(triangles),
+            cap_edges,
+            faces: Vec::new(),
+            segments: Vec::new(),
+        }
     }
 
-    pub fn add(&mut self, owner: Owner, corners: &[Corner; 3], crossing: Option<Crossing>) {
+    /// The GPU may have `found` where the triangle's outline leaves the first plane that it meets.
+    #[inline(always)]
+    pub fn add(&mut self, owner: Owner, corners: &[Corner; 3], found: Option<Spot>) {
         let shell = &self.setup.shells[owner.submesh as usize];
         let number = self.patch.owners.len() as u32;
         self.patch.owners.push(owner);
-        let vertices = &mut self.patch.vertices;
-        let mut source = |i: u32| vertices.source(&corners[i as usize], 3 * number + i, shell.body);
-        let (sides, corners) =
-            ([corners[0].sides, corners[1].sides, corners[2].sides], [source(0), source(1), source(2)]);
-        match (shell.topology, crossing) {
-            (Topology::Triangles, Some(crossing)) => self.add_crossing(number, corners, sides, &crossing),
-            (Topology::Triangles, None) => {
-                self.faces.push(Face::new(outline(&corners).collect(), Kind::Triangle { corners }, number, vertices));
-            }
-            (Topology::Lines | Topology::Points, _) => self.add_segment(number, corners[0], corners[1]),
+        self.patch.vertices.add_corners(corners, shell.body);
+        match only_plane_crossed(corners, self.cap_edges.len()) {
+            Some(plane) if shell.topology == Topology::Triangles => self.start_crossing(number, corners, plane, found),
+            _ => self.defer(number, [corners[0].sides, corners[1].sides, corners[2].sides]),
         }
     }
 
@@ -101,33 +102,24 @@ impl<'a> Rim<'a> {
         }
     }
 
-    fn add_crossing(&mut self, owner: u32, corners: [u32; 3], sides: [Sides; 3], &Crossing { plane, cuts }: &Crossing) {
-        let vertices = &mut self.patch.vertices;
-        let [a, b, c] = [sides[0].of(plane) > 0, sides[1].of(plane) > 0, sides[2].of(plane) > 0];
-        let alone = if b == c { 0 } else { 1 + usize::from(a == b) };
-        let [apex, next, previous] = [corners[alone], corners[(alone + 1) % 3], corners[(alone + 2) % 3]];
-        let is_apex_inside = [a, b, c][alone];
-        let [enters, leaves] =
-            if is_apex_inside { [(apex, previous), (apex, next)] } else { [(next, apex), (previous, apex)] };
-        let from = vertices.cut(enters.0, enters.1, plane, cuts[0]);
-        let to = vertices.cut(leaves.0, leaves.1, plane, cuts[1]);
-        if self.shell(owner).capped {
-            self.cap_edges[plane].push(Edge { from, to, owner, is_border: false });
+    fn defer(&mut self, owner: u32, sides: [Sides; 3]) {
+        let (topology, vertices) = (self.shell(owner).topology, &mut self.patch.vertices);
+        let corners = [0, 1, 2].map(|i| vertices.source(3 * owner + i, sides[i as usize]));
+        if topology == Topology::Triangles {
+            self.faces.push(Face::new(outline(&corners).collect(), Kind::Triangle { corners }, owner, vertices));
+        } else {
+            self.segments.push((owner, [corners[0], corners[1]]));
         }
+    }
 
-        // One that a later plane removes stays whole, and served only to keep this plane's loops whole.
-        if sides[0].outside & sides[1].outside & sides[2].outside != 0 {
-            return self.emit(OUTSIDE, corners, owner);
+    pub(super) fn cut_segments(&mut self) {
+        for (owner, [a, b]) in std::mem::take(&mut self.segments) {
+            self.cut_segment(owner, a, b);
         }
-        let (tip, base, before, after) =
-            if is_apex_inside { (INSIDE, OUTSIDE, from, to) } else { (OUTSIDE, INSIDE, to, from) };
-        self.emit(tip, [apex, after, before], owner);
-        self.emit(base, [after, next, previous], owner);
-        self.emit(base, [after, previous, before], owner);
     }
 
     /// A line from `a` to `b`, or a point if they are the same.
-    fn add_segment(&mut self, owner: u32, a: u32, b: u32) {
+    fn cut_segment(&mut self, owner: u32, a: u32, b: u32) {
         match self.patch.vertices.kept_of_edge(a, b).filter(|[from, to]| from != to || a == b) {
             None => self.emit(OUTSIDE, [a, b, b], owner),
             Some([from, to]) => {

@@ -23,13 +23,21 @@ pub(super) type Chain = Vec<Edge>;
 
 const NONE: u32 = u32::MAX;
 
-/// Tables indexed by point, which are all `NONE` between calls.
+/// Tables indexed by point, which are all `NONE` between calls, and one indexed by edge.
 #[derive(Default)]
 pub(super) struct Stitcher {
     first_exit: Vec<u32>,
     place_on_path: Vec<u32>,
-    /// For each edge, the next unused one that leaves the same point.
-    next_exit: Vec<u32>,
+    steps: Vec<Step>,
+}
+
+/// What a walk needs of an edge.
+#[derive(Clone, Copy)]
+struct Step {
+    /// The point where it ends.
+    end: u32,
+    /// The next unused edge that leaves the same point.
+    next_exit: u32,
 }
 
 impl Stitcher {
@@ -46,23 +54,25 @@ impl Stitcher {
         self.first_exit.resize(vertices.points.len(), NONE);
         self.place_on_path.resize(vertices.points.len(), NONE);
         let likeness = |a: &Edge, b: &Edge| 2 * u8::from(a.to == b.from) + u8::from(object_of(a) == object_of(b));
-        let (mut loops, mut dead_ends, mut path) = (Vec::new(), Vec::new(), Chain::new());
+        let (mut loops, mut dead_ends, mut path) = (Vec::new(), Vec::new(), Vec::with_capacity(edges.len()));
 
         self.link(edges, vertices);
-        for start in edges {
+        let (mut starts, mut unused) = (edges.iter(), edges.len());
+        while let Some(start) = starts.next().filter(|_| unused > 0) {
             let mut here = vertices.point(start.from);
             loop {
-                if let Some(edge) = self.take_exit(here, path.last(), edges, likeness) {
+                if let Some(edge) = self.take_exit(here, &path, edges, likeness) {
                     self.place_on_path[here as usize] = path.len() as u32;
                     path.push(edge);
-                    here = vertices.point(edge.to);
-                    if self.place_on_path[here as usize] != NONE {
-                        let ring = path.split_off(self.place_on_path[here as usize] as usize);
-                        ring.iter().for_each(|edge| self.place_on_path[vertices.point(edge.from) as usize] = NONE);
+                    (here, unused) = (self.steps[edge as usize].end, unused - 1);
+                    let place = self.place_on_path[here as usize] as usize;
+                    if let Some(ring) = path.get(place..) {
+                        ring.iter().for_each(|&edge| self.place_on_path[self.steps[edge as usize].end as usize] = NONE);
                         // Shorter ones cancel themselves.
-                        loops.extend((ring.len() > 2).then_some(ring));
+                        loops.extend((ring.len() > 2).then(|| ring.iter().map(|&edge| edges[edge as usize]).collect()));
+                        path.truncate(place);
                     }
-                } else if let Some(edge) = path.pop() {
+                } else if let Some(edge) = path.pop().map(|edge| edges[edge as usize]) {
                     dead_ends.push(edge);
                     here = vertices.point(edge.from);
                     self.place_on_path[here as usize] = NONE;
@@ -78,46 +88,61 @@ impl Stitcher {
         let mut chains = Vec::new();
         for start in &dead_ends {
             let mut here = vertices.point(start.from);
-            while let Some(edge) = self.take_exit(here, path.last(), &dead_ends, likeness) {
+            while let Some(edge) = self.take_exit(here, &path, &dead_ends, likeness) {
                 path.push(edge);
-                here = vertices.point(edge.to);
+                here = self.steps[edge as usize].end;
             }
-            chains.extend((!path.is_empty()).then(|| std::mem::take(&mut path)));
+            chains.extend((!path.is_empty()).then(|| path.drain(..).map(|edge| dead_ends[edge as usize]).collect()));
         }
         (loops, chains)
     }
 
     fn link(&mut self, edges: &[Edge], vertices: &Vertices) {
-        self.next_exit.resize(edges.len(), NONE);
-        for (i, edge) in edges.iter().enumerate().rev() {
-            self.next_exit[i] = std::mem::replace(&mut self.first_exit[vertices.point(edge.from) as usize], i as u32);
+        self.steps.resize(edges.len(), Step { end: NONE, next_exit: NONE });
+        for (i, (edge, step)) in edges.iter().zip(&mut self.steps).enumerate().rev() {
+            let next_exit = std::mem::replace(&mut self.first_exit[vertices.point(edge.from) as usize], i as u32);
+            *step = Step { end: vertices.point(edge.to), next_exit };
         }
     }
 
+    /// `path` is the edges that led to `point`.
+    #[inline(always)]
     fn take_exit(
         &mut self,
         point: u32,
-        arrival: Option<&Edge>,
+        path: &[u32],
         edges: &[Edge],
         likeness: impl Fn(&Edge, &Edge) -> u8,
-    ) -> Option<Edge> {
+    ) -> Option<u32> {
         let first = self.first_exit[point as usize];
-        let mut best = *edges.get(first as usize)?;
-        let (mut before_best, mut previous) = (NONE, first);
+        let second = self.steps.get(first as usize)?.next_exit;
+        if second != NONE
+            && let Some(&arrival) = path.last()
+            && let Some(better) =
+                self.take_better_exit(first, |exit| likeness(&edges[arrival as usize], &edges[exit as usize]))
+        {
+            return Some(better);
+        }
+        self.first_exit[point as usize] = second;
+        Some(first)
+    }
+
+    /// Takes the best of the exits after `first`, if it is better.
+    #[cold]
+    fn take_better_exit(&mut self, first: u32, merit: impl Fn(u32) -> u8) -> Option<u32> {
+        let (mut best, mut before_best, mut previous) = (first, None, first);
         // Looking at a few is enough for shells that touch, and keeps a fan of thousands of sheets linear.
         for _ in 0..16 {
-            let exit = self.next_exit[previous as usize];
-            let (Some(arrival), Some(edge)) = (arrival, edges.get(exit as usize)) else { break };
-            if likeness(arrival, edge) > likeness(arrival, &best) {
-                (best, before_best) = (*edge, previous);
+            let exit = self.steps[previous as usize].next_exit;
+            if exit == NONE {
+                break;
+            }
+            if merit(exit) > merit(best) {
+                (best, before_best) = (exit, Some(previous));
             }
             previous = exit;
         }
-        if before_best == NONE {
-            self.first_exit[point as usize] = self.next_exit[first as usize];
-        } else {
-            self.next_exit[before_best as usize] = self.next_exit[self.next_exit[before_best as usize] as usize];
-        }
+        self.steps[before_best? as usize].next_exit = self.steps[best as usize].next_exit;
         Some(best)
     }
 }

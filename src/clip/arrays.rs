@@ -1,22 +1,19 @@
 //! Arrays in and arrays out. Only the band visits the GPU, a portion at a time, so a mesh of any size will do.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::band::{Band, Portion, Source};
+use super::assemble::assemble;
+use super::band::{Band, Portion, Source, Span};
 use super::gpu_mesh::Store;
-use super::lineage::Lineage;
-use super::outcome::{Outcome, Subject, Whole, whole_triangles};
+use super::outcome::{Outcome, Subject};
 use super::passes::{self, Landed};
-use super::shape::Shape;
-use super::splice::Splice;
+use super::shape::{GROUP, Shape};
 use super::stopwatch::Stopwatch;
-use super::task::Task;
+use super::task::{Plan, Task};
 use super::{ClipError, Clipped, Clipper, Cut, Keep, Options};
 use crate::gpu::{GpuError, Mapped};
-use crate::mesh::compact_indices;
 use crate::{Mesh, MeshError, Region, VertexLayout, parallel};
 
 /// A mesh where it stands to be cut, shared by all its instances.
@@ -70,68 +67,57 @@ impl Clipper {
         let prepared = parallel::map(distinct, Prepared::new).into_iter().collect::<Result<Vec<_>, _>>()?;
         let prepared: Vec<&Prepared> = cuts.iter().map(|cut| &prepared[places[&place_of(cut)]]).collect();
 
-        let tasks = parallel::map(cuts.iter().zip(&prepared), |(cut, prepared)| Task::new(cut, &prepared.shape, true));
-        let mut tasks = tasks.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let subject = |cut: usize| (&prepared[cut].shape, Some(GROUP));
+        let source = |cut: usize| Cow::Borrowed(cuts[cut].mesh);
+        let Plan { mut results, mut tasks } = Plan::new(cuts, options, subject, source)?;
         let mut band = Band::new(self.gpu.limits);
         tasks.iter_mut().enumerate().for_each(|(index, task)| band.add(index, task, Source::Host));
+        let meshes: Vec<&Mesh> = tasks.iter().map(|task| &*prepared[task.cut].posed).collect();
         let (mut landed, mut kept) = (Vec::new(), Vec::new());
         for portion in band.portions {
-            let (one, ids) = self.run_portion(portion, &prepared, options.keep.parts())?;
+            let (one, ids) = self.run_portion(portion, &meshes, options.keep.parts())?;
             landed.push(one);
             kept.push(ids);
         }
 
-        let finish = |((cut, prepared), task): ((&Cut<'m, '_, Mesh>, &&Prepared), &Task)| {
-            let Prepared { shape, layout, .. } = prepared;
-            let subject = Subject {
-                shape,
-                layout,
-                vertex_count: cut.mesh.positions().len(),
-                cap_count: 0,
-                arrays: Some(cut.mesh),
-            };
-            let outcome = Outcome::new(task, subject, &landed, options, &Stopwatch::default())?;
-            let mut parts = [None, None];
-            if let Some(splice) = &outcome.splice {
-                let wanted = options.keep.wanted();
-                for (part, mesh) in parallel::map_if(shape.triangle_count() > 50_000, wanted, |part| {
-                    let whole = whole_triangles(task, &landed, part, splice.submeshes.len());
-                    let runs = whole.iter().map(|list| in_mesh_order(list, &landed, &kept));
-                    (part, assemble(cut.mesh, runs.collect(), splice, part))
-                }) {
-                    parts[part] = Some(Cow::Owned(mesh?));
-                }
-            }
-            Ok(outcome.into_clipped(options, || Cow::Borrowed(cut.mesh), parts))
+        let finish = |task: Task| {
+            let (Prepared { shape, layout, .. }, mesh) = (prepared[task.cut], cuts[task.cut].mesh);
+            let subject =
+                Subject { shape, layout, vertex_count: mesh.positions().len(), cap_count: 0, arrays: Some(mesh) };
+            let Outcome { cut, placement, report, splice } =
+                Outcome::new(&task, subject, &landed, options, &Stopwatch::default())?;
+            let parts = splice.map(|splice| assemble(mesh, layout, splice, &kept)).transpose()?.unwrap_or_default();
+            let parts = parts.map(|part| part.map(Cow::Owned));
+            Ok::<_, ClipError>((cut, Clipped::new(placement, report, options.keep, || source(cut), parts)))
         };
-        parallel::map(cuts.iter().zip(&prepared).zip(&tasks), finish).into_iter().collect()
+        for finished in parallel::map(tasks, finish) {
+            let (cut, clipped) = finished?;
+            results[cut] = clipped;
+        }
+        Ok(results)
     }
 
-    /// Returns the ids of the portion's whole triangles too.
+    /// `meshes` has one for each task. Returns the ids of the portion's whole triangles too.
     fn run_portion(
         &self,
         portion: Portion,
-        prepared: &[&Prepared],
+        meshes: &[&Mesh],
         wanted: [bool; 2],
     ) -> Result<(Landed, Option<Mapped>), GpuError> {
-        let mut corners: Vec<[f32; 3]> = Vec::with_capacity(3 * portion.triangles);
-        for (task, run) in &portion.runs {
-            let mesh = &prepared[*task].posed;
-            corners.extend(
-                mesh.triangles()[run.triangles.clone()]
-                    .as_flattened()
-                    .iter()
-                    .map(|&vertex| mesh.positions[vertex as usize]),
-            );
-        }
+        let of_span = |span: &Span| {
+            let mesh = meshes[portion.shares[span.tally as usize].task];
+            let first = span.base_id.wrapping_add(span.first_triangle) as usize;
+            let indices = mesh.triangles()[first..][..span.triangle_count as usize].as_flattened();
+            indices.iter().map(|&vertex| mesh.positions[vertex as usize]).collect::<Vec<_>>()
+        };
+        let corners = parallel::map_if(portion.triangles > parallel::BLOCK / 2, &portion.spans, of_span);
+        let corners: Vec<&[u32]> = corners.iter().map(|corners| bytemuck::cast_slice(corners)).collect();
         let (launched, ids) = self.gpu.submit(|commands| {
-            let vertices = self.gpu.scratch("band corners", 3 * corners.len())?;
-            commands.write(&vertices, 0, &[bytemuck::cast_slice(&corners)])?;
+            let vertices = self.gpu.scratch("band corners", 9 * portion.triangles)?.into_buffer();
+            commands.write(&vertices, 0, &corners)?;
             let (triangles, expected) = (portion.triangles, self.expected_records(&portion));
             let launched = passes::launch(commands, portion, Store::of_corners(vertices, triangles), wanted, expected)?;
-            let ids = wanted
-                .contains(&true)
-                .then(|| commands.read("kept ids readback", launched.kept.ids.view(0..triangles)));
+            let ids = wanted.contains(&true).then(|| commands.read("kept ids readback", launched.kept_ids()));
             Ok::<_, GpuError>((launched, ids.transpose()?))
         })?;
         self.gpu.block_on(async {
@@ -149,52 +135,4 @@ impl<'m> Prepared<'m> {
         // Clusters in the mesh's own order are looser than sorted ones, but one cut does not repay a sort.
         Ok(Self { shape: Shape::new(&posed, posed.triangles()), layout: posed.layout(), posed })
     }
-}
-
-/// The runs of the mesh's triangles that `whole` stands for. `kept` has the ids of each portion's whole triangles.
-fn in_mesh_order(whole: &[Whole], landed: &[Landed], kept: &[Option<Mapped>]) -> Vec<Range<u32>> {
-    let mut runs: Vec<Range<u32>> = Vec::new();
-    for whole in whole {
-        match whole {
-            Whole::Source(triangles) => runs.push(triangles.start as u32..triangles.end as u32),
-            Whole::Band { portion, span, slots } => {
-                for &id in kept[*portion].iter().flat_map(|ids| &ids.words()[slots.clone()]) {
-                    let triangle = landed[*portion].portion.triangle_in_mesh(*span, id) as u32;
-                    match runs.last_mut() {
-                        Some(last) if last.end == triangle => last.end += 1,
-                        _ => runs.push(triangle..triangle + 1),
-                    }
-                }
-            }
-        }
-    }
-    runs.sort_by_key(|run| run.start);
-    runs
-}
-
-/// `whole` has the runs of whole triangles for each of the splice's submeshes.
-fn assemble(source: &Mesh, whole: Vec<Vec<Range<u32>>>, splice: &Splice, part: usize) -> Result<Mesh, MeshError> {
-    let added = &splice.triangles[part];
-    let count = whole.iter().flatten().map(Range::len).chain(added.iter().map(|list| list.ids.len())).sum();
-    let (mut indices, mut ids) = (Vec::with_capacity(3 * count), Vec::with_capacity(count));
-    let mut submeshes = Vec::with_capacity(added.len());
-    for ((submesh, runs), added) in splice.submeshes.iter().zip(whole).zip(added) {
-        let start = ids.len() as u32;
-        for run in runs {
-            indices.extend_from_slice(&source.indices[3 * run.start as usize..3 * run.end as usize]);
-            ids.extend(run);
-        }
-        indices.extend_from_slice(&added.indices);
-        ids.extend_from_slice(&added.ids);
-        submeshes.push(submesh.with_triangles(start..ids.len() as u32));
-    }
-
-    let (old, stride) = (source.positions.len(), source.layout().words);
-    let used = compact_indices(&mut indices, old + splice.vertices.len() / stride);
-    Mesh::check_count(count.max(used.len()))?;
-    let (kept, new) = used.split_at(used.partition_point(|&vertex| (vertex as usize) < old));
-    let mut mesh = Mesh { indices, submeshes, ..source.select_vertices(kept, new.len()) };
-    mesh.extend_vertices(new.iter().map(|&vertex| &splice.vertices[(vertex as usize - old) * stride..][..stride]));
-    Lineage::default().with_caps(&splice.caps).restore(&mut mesh, ids, &source.triangle_data, &source.origins);
-    Ok(mesh)
 }

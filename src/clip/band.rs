@@ -1,6 +1,7 @@
 //! Packs the bands of many instances into portions, each of which fits the device's bindings and one dispatch.
 
 use super::cull::Run;
+use super::record::pack_sides;
 use super::shape::GROUP;
 use super::task::Task;
 use crate::bits;
@@ -12,19 +13,40 @@ use crate::mesh::runs;
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Span {
+    pub known: [u32; 4],
     pub first_group: u32,
     pub first_triangle: u32,
     pub triangle_count: u32,
     pub base_vertex: u32,
+    pub base_id: u32,
     pub first_plane: u32,
     pub plane_count: u32,
     pub stop: u32,
     pub first_sides: u32,
+    pub tally: u32,
     pub noise: f32,
+    pub padding: u32,
 }
 
-/// Words in `Sides` in `shaders/shared/band.wgsl`.
+/// Mirrors `Tested` in `shaders/shared/planes.wgsl`.
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Tested {
+    pub plane: LocalPlane,
+    pub number: u32,
+    pub padding: [u32; 3],
+}
+
+/// Words in `Sides` in `shaders/shared/planes.wgsl`.
 pub(super) const SIDES_WORDS: usize = 8;
+
+/// Words in `Verdict` in `shaders/shared/band.wgsl`.
+pub(super) const VERDICT_WORDS: usize = 4;
+
+/// Words in the tree of sums that `shaders/shared/band.wgsl` lays out.
+pub(super) fn sum_words(groups: usize) -> usize {
+    4 * (1 + (1..=3).map(|level| (groups >> (4 * level)) + 1).sum::<usize>())
+}
 
 /// Where a portion's triangles are.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -45,23 +67,22 @@ pub(super) enum Source {
 pub(super) struct Portion {
     pub home: Home,
     pub spans: Vec<Span>,
-    /// For each span, its task and its triangles in that task's mesh.
-    pub runs: Vec<(usize, Run)>,
-    pub planes: Vec<LocalPlane>,
+    pub shares: Vec<Share>,
+    pub planes: Vec<Tested>,
     pub groups: usize,
     pub triangles: usize,
     pub sides: usize,
-    /// The most planes that any span is tested against.
+    /// The most planes that any of its tasks has.
     pub most_planes: usize,
     /// At least the words that its largest binding takes.
     cost: usize,
 }
 
-impl Portion {
-    /// For a portion in host memory, the mesh's triangle that a span uploaded as number `id`.
-    pub fn triangle_in_mesh(&self, span: usize, id: u32) -> usize {
-        self.runs[span].1.triangles.start + (id - self.spans[span].first_triangle) as usize
-    }
+/// Consecutive spans of one submesh, which have one tally.
+pub(super) struct Share {
+    pub task: usize,
+    pub submesh: usize,
+    groups: usize,
 }
 
 pub(super) struct Band {
@@ -75,8 +96,8 @@ impl Band {
     /// Portions in host memory are cut one after another, so this bounds the memory that the kernels need.
     const HOST_WORDS: usize = 1 << 22;
 
-    /// Longer spans would have more threads contend for one tally.
-    const SPAN_GROUPS: usize = 1024;
+    /// More would have too many threads contend for one tally.
+    const SHARE_GROUPS: usize = 1024;
 
     pub fn new(limits: Limits) -> Self {
         Self { portions: Vec::new(), open: foldhash::HashMap::default(), limits }
@@ -99,7 +120,7 @@ impl Band {
             let tested = run.sides.undecided(task.planes.len());
             let plane_count = tested.count_ones() as usize;
             let group_cost = (GROUP * triangle_words).max(SIDES_WORDS * plane_count);
-            let most_groups = (budget / group_cost).min(self.limits.threads).clamp(1, Self::SPAN_GROUPS);
+            let most_groups = (budget / group_cost).min(self.limits.threads).clamp(1, Self::SHARE_GROUPS);
             let stop = match run.sides.outside {
                 0 => u32::MAX,
                 outside => (tested & bits::below(outside.trailing_zeros() as usize)).count_ones(),
@@ -110,30 +131,44 @@ impl Band {
                 let portion = &mut self.portions[place];
                 if (listed.0, listed.1) != (place, tested) {
                     listed = (place, tested, portion.planes.len());
-                    portion.planes.extend(bits::ones(tested).map(|k| task.planes[k]));
+                    let list = |k: usize| Tested { plane: task.planes[k], number: k as u32, padding: [0; 3] };
+                    portion.planes.extend(bits::ones(tested).map(list));
                 }
                 let (first_triangle, base_vertex) = match source {
                     Source::Host => (portion.triangles, 0),
                     Source::Store { base_vertex, .. } => (in_window, base_vertex),
                 };
-                task.spans.push((place, portion.spans.len()));
+                match portion.shares.last_mut() {
+                    Some(last)
+                        if (last.task, last.submesh) == (index, run.submesh) && last.groups < Self::SHARE_GROUPS =>
+                    {
+                        last.groups += groups;
+                    }
+                    _ => {
+                        task.shares.push((place, portion.shares.len()));
+                        portion.shares.push(Share { task: index, submesh: run.submesh, groups });
+                    }
+                }
                 portion.spans.push(Span {
+                    known: pack_sides(run.sides),
                     first_group: portion.groups as u32,
                     first_triangle: first_triangle as u32,
                     triangle_count: triangles.len() as u32,
                     base_vertex: base_vertex as u32,
+                    base_id: triangles.start.wrapping_sub(first_triangle) as u32,
                     first_plane: listed.2 as u32,
                     plane_count: plane_count as u32,
                     stop,
                     first_sides: portion.sides as u32,
+                    tally: portion.shares.len() as u32 - 1,
                     noise: task.noise,
+                    padding: 0,
                 });
                 portion.groups += groups;
                 portion.triangles += triangles.len();
                 portion.sides += groups * plane_count;
-                portion.most_planes = portion.most_planes.max(plane_count);
+                portion.most_planes = portion.most_planes.max(task.planes.len());
                 portion.cost += groups * group_cost;
-                portion.runs.push((index, Run { triangles, ..run }));
             }
         }
     }
@@ -144,9 +179,19 @@ impl Band {
         let last = self.portions.len().checked_sub(1).filter(|&last| self.portions[last].home == home);
         last.or_else(|| self.open.get(&home).copied()).filter(|&open| has_room(&self.portions[open])).unwrap_or_else(
             || {
-                let (spans, runs, planes, groups, triangles, sides, most_planes, cost) = Default::default();
+                let (spans, shares, planes, groups, triangles, sides, most_planes, cost) = Default::default();
                 self.open.insert(home, self.portions.len());
-                self.portions.push(Portion { home, spans, runs, planes, groups, triangles, sides, most_planes, cost });
+                self.portions.push(Portion {
+                    home,
+                    spans,
+                    shares,
+                    planes,
+                    groups,
+                    triangles,
+                    sides,
+                    most_planes,
+                    cost,
+                });
                 self.portions.len() - 1
             },
         )

@@ -19,11 +19,15 @@ pub(super) struct CapFrame<'a> {
 }
 
 impl<'a> CapFrame<'a> {
-    /// `None` if nothing could tell a cap's vertex from the rim's, so that the two can be one.
+    /// Whether anything could tell a cap's vertex from the rim's. If not, the two are one.
+    pub fn is_needed(layout: &VertexLayout) -> bool {
+        let own = [Semantic::Normal, Semantic::Tangent, Semantic::Uv(0), Semantic::Color];
+        own.iter().any(|semantic| layout.word_of(semantic).is_some())
+    }
+
+    /// `None` if none is needed.
     pub fn new(task: &'a Task, layout: &'a VertexLayout, cap: &CapFace, part: usize, uv_scale: f64) -> Option<Self> {
-        [Semantic::Normal, Semantic::Tangent, Semantic::Uv(0), Semantic::Color]
-            .iter()
-            .find_map(|semantic| layout.word_of(semantic))?;
+        Self::is_needed(layout).then_some(())?;
         let is_inside_out = cap.area.dot(task.planes[cap.plane].normal.as_dvec3()) > 0.0;
         let plane = task.region.planes()[cap.plane];
         let plane = if (part == INSIDE) == is_inside_out { plane.flipped() } else { plane };

@@ -3,7 +3,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::band::Portion;
 use super::passes::{KERNELS, Landed};
-use crate::gpu::{Gpu, GpuError, choose_adapter, request_device};
+use super::shape::GROUP;
+use crate::gpu::{COPY, Gpu, GpuError, choose_adapter, request_device};
 
 /// Cuts meshes on one device. Clones share its pipelines and buffers, and it can serve several threads at once.
 ///
@@ -50,7 +51,8 @@ impl Clipper {
 
     /// Compiles the kernels now, so that the first cut does not have to.
     pub fn warm_up(&self) -> Result<(), GpuError> {
-        KERNELS.into_iter().chain(self.gpu.kernels()).try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
+        // A software adapter copies by command alone.
+        self.gpu.compile(KERNELS.into_iter().chain((!self.gpu.is_software).then_some(&COPY)))
     }
 
     /// Frees the buffers that it keeps for the next cut. They take at most 1 GiB, and unused ones expire anyway.
@@ -63,6 +65,12 @@ impl Clipper {
         self.gpu.buffers_created.load(Ordering::Relaxed)
     }
 
+    /// The size of cluster at which culling a resident mesh stops. A GPU classifies hundreds of triangles in the time
+    /// that the CPU takes to place one cluster.
+    pub(super) fn grain(&self) -> usize {
+        if self.gpu.is_software { GROUP } else { 16 * GROUP }
+    }
+
     /// A rim grows as the square root of its surface, and the next frame's is much like the last one's.
     pub(super) fn expected_records(&self, portion: &Portion) -> usize {
         let from_size = (portion.triangles / 4).clamp(1024, 32 * portion.triangles.isqrt().max(32));
@@ -73,5 +81,39 @@ impl Clipper {
         if let Some(most) = landed.iter().map(Landed::record_count).max() {
             self.last_records.store(most, Ordering::Relaxed);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::testing::small_gpu;
+    use crate::{Cut, Keep, Mesh, Plane, Region};
+
+    /// CI has only a software adapter, which would otherwise never take a GPU's coarse band and copy kernel.
+    #[test]
+    fn the_ways_of_a_gpu_and_of_a_software_adapter_give_the_same_triangles() {
+        let ring = Mesh::ring(50_000);
+        let regions =
+            [Plane::new([0.1, 0.05, 1.0], 0.03).into(), Region::aabb([-1.0, -0.7, -0.2], [0.9, 1.1, 0.3]).unwrap()];
+        let [on_gpu, in_software] = [false, true].map(|is_software| {
+            let mut gpu = small_gpu(1 << 18, 50);
+            gpu.is_software = is_software;
+            let clipper = Clipper { gpu: Arc::new(gpu), last_records: Arc::default() };
+            let uploaded = clipper.upload(&ring).unwrap();
+            let cuts = regions.each_ref().map(|region| Cut::new(&uploaded, region));
+            let results = clipper.start(&cuts, &Keep::Both.into()).unwrap().wait().unwrap();
+            let sorted = |part: Option<crate::GpuMesh>| {
+                let part = clipper.read(&part.unwrap()).unwrap();
+                assert!(part.is_closed());
+                let bits = |triangle| part.corners(triangle).map(|corner| corner.map(f32::to_bits));
+                let mut triangles: Vec<_> =
+                    (0..part.triangles().len()).map(|t| (bits(t), part.packed_origin(t))).collect();
+                triangles.sort_unstable();
+                triangles
+            };
+            results.into_iter().flat_map(|clipped| [clipped.inside, clipped.outside]).map(sorted).collect::<Vec<_>>()
+        });
+        assert!(on_gpu == in_software);
     }
 }

@@ -29,40 +29,44 @@ pub(super) struct Culled {
 }
 
 /// Adds to `known` what `bounds` decide of the other planes.
-pub(super) fn sides_of_bounds(planes: &[LocalPlane], bounds: &Bounds, noise: f32, mut known: Sides) -> Sides {
+fn sides_of_bounds(planes: &[LocalPlane], bounds: &Bounds, noise: f32, mut known: Sides) -> Sides {
     for k in bits::ones(known.undecided(planes.len())) {
         known.set(k, planes[k].side_of_bounds(bounds, noise));
     }
     known
 }
 
-/// `known` holds for the whole mesh. `use_trees` is false if its triangles have left their bounds.
-pub(super) fn cull(shape: &Shape, planes: &[LocalPlane], known: Sides, use_trees: bool) -> Culled {
+/// `known` holds for the whole mesh. A cluster of up to `grain` triangles is not looked into; `None` if the triangles
+/// have left their bounds.
+pub(super) fn cull(shape: &Shape, planes: &[LocalPlane], known: Sides, grain: Option<usize>) -> Culled {
     let mut culled = Culled { beyond: vec![0; shape.object_count()], ..Culled::default() };
     let noise = LocalPlane::noise(shape.bounds);
     for (index, (submesh, shell)) in shape.submeshes.iter().zip(&shape.shells).enumerate() {
-        let Some(tree) = shape.trees.get(index).filter(|_| use_trees) else {
-            append(&mut culled.band, index, submesh.triangles(), known);
+        let Range { start, end } = submesh.triangles();
+        let Some((clusters, grain)) = shape.clusters.get(index).zip(grain) else {
+            append(&mut culled.band, index, start..end, known);
             continue;
         };
-        let beyond = &mut culled.beyond[shell.object as usize];
-        tree.walk(known, &mut |cluster, of_parent| {
+        let (beyond, mut cursor) = (&mut culled.beyond[shell.object as usize], clusters.cursor(start));
+        clusters.tree.walk(known, &mut |cluster, of_parent| {
+            let triangles = Some(cursor.triangles(&cluster.items)).filter(|triangles| !triangles.is_empty())?;
             let sides = sides_of_bounds(planes, cluster.bounds, noise, of_parent);
             let undecided = sides.undecided(planes.len());
             *beyond |= sides.outside;
             let is_dropped = sides.outside.trailing_zeros() < undecided.trailing_zeros();
             // Faces in a plane depend on whether it has any vertex outside, so the search for one goes on here too.
             if is_dropped && undecided & !*beyond == 0 {
-                append(&mut culled.whole[OUTSIDE], index, cluster.items, Sides::default());
+                append(&mut culled.whole[OUTSIDE], index, triangles, Sides::default());
             } else if sides.outside | undecided == 0 {
-                append(&mut culled.whole[INSIDE], index, cluster.items, Sides::default());
-            } else if cluster.is_leaf {
-                append(&mut culled.band, index, cluster.items, sides);
+                append(&mut culled.whole[INSIDE], index, triangles, Sides::default());
+            } else if triangles.len() <= grain {
+                append(&mut culled.band, index, triangles, sides);
             } else {
                 return Some(sides);
             }
             None
         });
+        append(&mut culled.band, index, start + clusters.len()..end, known);
     }
     culled
 }

@@ -141,7 +141,7 @@ impl Store {
 }
 
 impl GpuMesh {
-    pub(super) fn new(clipper: &Clipper, berth: Berth, shape: Shape, root: Arc<Root>, lineage: Lineage) -> Self {
+    pub(super) fn new(clipper: &Clipper, berth: Berth, shape: Shape, root: Root) -> Self {
         let Berth { store, vertices, first_triangle } = berth;
         Self(Arc::new(Resident {
             gpu: Arc::downgrade(&clipper.gpu),
@@ -149,9 +149,16 @@ impl GpuMesh {
             vertices,
             first_triangle,
             shape,
-            root,
-            lineage,
+            root: Arc::new(root),
+            lineage: Lineage::default(),
         }))
+    }
+
+    /// A part that was cut from this mesh. `caps` are as [`Lineage::with_caps`] takes them.
+    pub(super) fn part(&self, berth: Berth, shape: Shape, caps: &[(u32, u32)]) -> Self {
+        let (Berth { store, vertices, first_triangle }, Resident { gpu, root, lineage, .. }) = (berth, &*self.0);
+        let (gpu, root, lineage) = (gpu.clone(), root.clone(), lineage.with_caps(caps));
+        Self(Arc::new(Resident { gpu, store, vertices, first_triangle, shape, root, lineage }))
     }
 
     /// For `set_vertex_buffer`. A part has all of its source's vertices, used or not, and then the new ones.

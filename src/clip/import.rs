@@ -1,20 +1,18 @@
 //! Makes a mesh from buffers that the host owns.
 
-use std::sync::Arc;
-
 use wgpu::{IndexFormat, VertexFormat};
 
 use super::gpu_mesh::{Room, Root, Store};
-use super::lineage::Lineage;
 use super::shape::Shape;
 use super::{ClipError, Clipper, GpuMesh};
-use crate::gpu::{Buffer, Commands, GpuError, Kernel, Limits, kernel};
+use crate::gpu::{Buffer, Commands, Copies, GpuError, Kernel, Limits, kernel};
 use crate::mesh::runs;
 use crate::{Field, Mesh, MeshError, Scalar, Semantic, Submesh, VertexLayout};
 
 pub(super) static IMPORT: Kernel = kernel!("import");
 
-/// A mesh in the host's own buffers, each of which needs [`wgpu::BufferUsages::STORAGE`].
+/// A mesh in the host's own buffers, each of which needs [`wgpu::BufferUsages::STORAGE`]. A software adapter imports
+/// bare positions and 32-bit indices much faster if they have `COPY_SRC` too.
 #[derive(Debug, Clone)]
 pub struct HostMesh<'a> {
     /// The number of vertices.
@@ -47,7 +45,7 @@ pub struct HostAttribute<'a> {
 /// Mirrors `Import` in `shaders/import.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Uniforms {
+pub(super) struct Parameters {
     pub count: u32,
     pub width: u32,
     pub source_start: u32,
@@ -57,11 +55,10 @@ pub(super) struct Uniforms {
     pub destination_start: u32,
     pub destination_stride: u32,
     pub first_ordinal: u32,
-    pub padding: [u32; 3],
 }
 
 /// Mirrors the constants in `shaders/import.wgsl`.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 enum Encoding {
     Bits,
     Signed,
@@ -149,7 +146,7 @@ impl Clipper {
         indices.unpack(commands, &berth.store.indices, 0, 1)?;
         Stream { count: triangles, encoding: Encoding::Ordinal, ..indices }.unpack(commands, &berth.store.ids, 0, 1)?;
         let root = Root { layout, triangle_data: Vec::new(), origins: Vec::new(), last_joint: None };
-        Ok(GpuMesh::new(self, berth, Shape::unbounded(submeshes), Arc::new(root), Lineage::default()))
+        Ok(GpuMesh::new(self, berth, Shape::unbounded(submeshes), root))
     }
 }
 
@@ -204,6 +201,13 @@ impl<'a> Stream<'a> {
     /// Writes element `i` at word `at + i * stride` of `target`.
     fn unpack(&self, commands: &mut Commands, target: &Buffer, at: usize, stride: usize) -> Result<(), GpuError> {
         let (limits, buffer) = (commands.gpu.limits, Buffer::from(self.source.buffer.clone()));
+        if (self.encoding, self.component_size, self.source.stride) == (Encoding::Bits, 4, 4 * stride as u64)
+            && self.width == stride
+        {
+            let (mut copies, start) = (Copies::default(), (self.source.offset / 4) as usize);
+            copies.add(buffer.view(start..start + self.count * stride), target, at);
+            return copies.record(commands);
+        }
         let widest = stride.max(self.source.stride.div_ceil(4) as usize);
         for block in runs(0..self.count, ((limits.binding - 2 * Limits::ALIGNMENT) / widest).clamp(1, limits.threads)) {
             let start = self.source.offset + block.start as u64 * self.source.stride;
@@ -211,7 +215,7 @@ impl<'a> Stream<'a> {
             let (source, source_start) = buffer.window((start / 4) as usize, (end.div_ceil(4) - start / 4) as usize);
             let (destination, destination_start) =
                 target.window(at + block.start * stride, (block.len() - 1) * stride + self.width);
-            let uniforms = Uniforms {
+            let parameters = Parameters {
                 count: block.len() as u32,
                 width: self.width as u32,
                 source_start: 4 * source_start + (start % 4) as u32,
@@ -221,10 +225,9 @@ impl<'a> Stream<'a> {
                 destination_start,
                 destination_stride: stride as u32,
                 first_ordinal: block.start as u32,
-                padding: [0; 3],
             };
-            let uniforms = commands.table("import", &[uniforms])?;
-            commands.dispatch(&IMPORT, &[uniforms.view(), source, destination], block.len())?;
+            let parameters = commands.table(&[parameters])?;
+            commands.dispatch(&IMPORT, &[parameters.view(), source, destination], block.len())?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use super::outcome::Outcome;
 use super::passes;
 use super::pose::posed_store;
 use super::stopwatch::Stopwatch;
-use super::task::Task;
+use super::task::{Plan, Task};
 use super::{ClipError, Clipped, Clipper, Cut, GpuMesh, Options};
 use crate::gpu::{Commands, poll_once};
 use crate::parallel;
@@ -88,7 +88,7 @@ impl Clipper {
             self.gpu.block_on(passes.arrived())?.into_iter().for_each(|(kernel, time)| watch.add(kernel, time));
         }
         let closed = self.gpu.block_on(job.closing.ok_or(ClipError::AlreadyFinished)?)?;
-        let _parts = watch.time("upload", || self.gpu.submit(|commands| closed.finish(self, commands)))?;
+        let _parts = watch.time("upload", || self.gpu.submit(|commands| closed.finish(commands)))?;
         watch.time("assemble", || self.gpu.poll(true))?;
         Ok(watch.stages())
     }
@@ -101,19 +101,16 @@ impl Clipper {
         watch: Arc<Stopwatch>,
     ) -> Result<RecordedJob, ClipError> {
         options.validate()?;
-        let plan = |cut: &Cut<GpuMesh>| {
-            cut.mesh.check_owner(self).and_then(|()| Task::new(cut, &cut.mesh.0.shape, cut.pose.is_none()))
-        };
-        let mut tasks = watch.time("cull", || {
-            parallel::map_if(cuts.len() > 16, cuts, plan).into_iter().collect::<Result<Vec<_>, _>>()
-        })?;
+        cuts.iter().try_for_each(|cut| cut.mesh.check_owner(self))?;
+        let grain = self.grain();
+        let subject = |cut: usize| (&cuts[cut].mesh.0.shape, cuts[cut].pose.is_none().then_some(grain));
+        let Plan { results, mut tasks } =
+            watch.time("cull", || Plan::new(cuts, options, subject, |cut| cuts[cut].mesh.clone()))?;
 
         let launched = watch.time("record", || {
             let (mut band, mut stores) = (Band::new(self.gpu.limits), HashMap::<usize, Store>::default());
-            for (index, (task, cut)) in
-                tasks.iter_mut().zip(cuts).enumerate().filter(|(_, (task, _))| !task.culled.band.is_empty())
-            {
-                let mesh = &*cut.mesh.0;
+            for (index, task) in tasks.iter_mut().enumerate().filter(|(_, task)| !task.culled.band.is_empty()) {
+                let mesh = &*cuts[task.cut].mesh.0;
                 let posed = task.pose.as_ref().map(|pose| posed_store(commands, mesh, pose)).transpose()?;
                 let (store, base_vertex) =
                     posed.as_ref().map_or((&mesh.store, mesh.vertices.start), |posed| (posed, 0));
@@ -129,17 +126,22 @@ impl Clipper {
             band.portions.into_iter().map(launch).collect::<Result<Vec<_>, ClipError>>()
         })?;
 
-        let sources: Vec<GpuMesh> = cuts.iter().map(|cut| cut.mesh.clone()).collect();
+        let sources: Vec<GpuMesh> = tasks.iter().map(|task| cuts[task.cut].mesh.clone()).collect();
         let (clipper, options) = (self.clone(), options.clone());
         let closing = async move {
             let landed = passes::land(&clipper.gpu, launched).await?;
             clipper.remember_records(&landed);
             let is_large = landed.iter().map(passes::Landed::record_count).sum::<usize>() > 1000;
-            let close =
-                |(task, source): (&Task, &GpuMesh)| Outcome::new(task, source.subject(), &landed, &options, &watch);
-            let outcomes =
-                parallel::map_if(is_large, tasks.iter().zip(&sources), close).into_iter().collect::<Result<_, _>>()?;
-            Ok(Closed { sources, tasks, outcomes, landed, options })
+            let close = |(task, source): (Task, GpuMesh)| {
+                Outcome::new(&task, source.subject(), &landed, &options, &watch).map(|outcome| (source, outcome))
+            };
+            let outcomes = parallel::map_if(is_large, tasks.into_iter().zip(sources), close);
+            Ok(Closed {
+                results,
+                outcomes: outcomes.into_iter().collect::<Result<_, _>>()?,
+                landed,
+                keep: options.keep,
+            })
         };
         Ok(RecordedJob { clipper: self.clone(), closing: Some(Box::pin(closing)) })
     }
@@ -153,9 +155,7 @@ impl RecordedJob {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<Option<Vec<Clipped<GpuMesh>>>, ClipError> {
         let closed = self.advance(poll_once)?;
-        closed
-            .map(|closed| self.clipper.gpu.record(encoder, |commands| closed.finish(&self.clipper, commands)))
-            .transpose()
+        closed.map(|closed| self.clipper.gpu.record(encoder, |commands| closed.finish(commands))).transpose()
     }
 
     fn advance(
@@ -168,7 +168,7 @@ impl RecordedJob {
     }
 
     fn submit(&self, closed: Closed) -> Results {
-        self.clipper.gpu.submit(|commands| closed.finish(&self.clipper, commands))
+        self.clipper.gpu.submit(|commands| closed.finish(commands))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Follows triangles through cuts by one id each, so that per-triangle data never has to visit the GPU.
 
-use crate::{Attribute, Mesh, Origin};
+use crate::{Attribute, Mesh, Origin, parallel};
 
 /// The caps that a mesh has gained since it was uploaded.
 ///
@@ -35,11 +35,11 @@ impl Lineage {
             let rows: Vec<u32> = ids.iter().map(|&id| self.row(id)).collect();
             mesh.triangle_data = triangle_data.iter().map(|column| column.select(&rows)).collect();
         }
-        for id in &mut ids {
-            *id = self
-                .cap(*id)
-                .map_or_else(|| origins.get(*id as usize).copied().unwrap_or(*id), |(plane, _)| Origin::CAP | plane);
-        }
+        let origin = |id: u32| match self.cap(id) {
+            Some((plane, _)) => Origin::CAP | plane,
+            None => origins.get(id as usize).copied().unwrap_or(id),
+        };
+        parallel::map(ids.chunks_mut(4 * parallel::BLOCK), |ids| ids.iter_mut().for_each(|id| *id = origin(*id)));
         mesh.origins = ids;
     }
 }

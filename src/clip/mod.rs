@@ -1,12 +1,14 @@
 //! The passes, and the jobs that drive them.
 //!
 //! Both ways to cut share their middle: [`task`] culls, [`band`] and [`passes`] run the kernels on what is left,
-//! and [`outcome`] runs the CPU stage. [`arrays`] then assembles the parts in host memory, and [`finish`] on the GPU.
+//! and [`outcome`] runs the CPU stage. [`assemble`] then puts the parts together in host memory, and [`finish`] on the GPU.
 
 mod arrays;
+mod assemble;
 mod band;
 mod cap_vertex;
 mod clipper;
+mod clusters;
 mod cull;
 mod finish;
 mod gpu_mesh;
@@ -15,12 +17,14 @@ mod job;
 mod lineage;
 mod options;
 mod outcome;
+mod part;
 mod passes;
 #[cfg(test)]
 mod portability;
 mod pose;
 mod record;
 mod report;
+mod rows;
 mod sections;
 mod shape;
 #[cfg(feature = "splat")]

@@ -1,17 +1,15 @@
 //! Runs the CPU stage on one task's records.
 
-use std::ops::Range;
-
 use super::passes::Landed;
-use super::record::Record;
 use super::shape::Shape;
 use super::splice::Splice;
 use super::stopwatch::Stopwatch;
 use super::task::Task;
-use super::{ClipError, Clipped, Keep, Options, Placement, Report};
-use crate::cap::{INSIDE, OUTSIDE, Owner, Rim, Setup};
+use super::{ClipError, Keep, Options, Placement, Report};
+use crate::cap::{Corner, INSIDE, OUTSIDE, Owner, Rim, Setup};
+use crate::geometry::Sides;
 use crate::mesh::is_usable;
-use crate::{Mesh, MeshError, VertexLayout, bits};
+use crate::{Mesh, MeshError, VertexLayout};
 
 /// The mesh that a task cuts.
 #[derive(Clone, Copy)]
@@ -26,18 +24,12 @@ pub(super) struct Subject<'a> {
 }
 
 pub(super) struct Outcome {
+    /// Its place among the cuts of its call.
+    pub cut: usize,
     pub placement: Placement,
     pub report: Report,
     /// Set if the mesh is split.
     pub splice: Option<Splice>,
-}
-
-/// Where some of a part's whole triangles are.
-pub(super) enum Whole {
-    /// In the source, where culling left them.
-    Source(Range<usize>),
-    /// In a portion's `Kept`.
-    Band { portion: usize, span: usize, slots: Range<usize> },
 }
 
 impl Outcome {
@@ -48,19 +40,14 @@ impl Outcome {
         options: &Options,
         watch: &Stopwatch,
     ) -> Result<Self, ClipError> {
-        if let Some(placement) = task.placement {
-            return Ok(Self { placement, report: Report::empty(task.region.planes(), options.sections), splice: None });
-        }
         let mut beyond = task.culled.beyond.clone();
         let mut is_occupied = task.culled.whole.each_ref().map(|runs| !runs.is_empty());
         let mut count = 0;
-        for &(portion, span) in &task.spans {
-            let (share, (_, run)) = (&landed[portion].shares[span], &landed[portion].portion.runs[span]);
-            let tested = bits::ones(run.sides.undecided(task.planes.len())).enumerate();
-            beyond[subject.shape.shells[run.submesh].object as usize] |=
-                tested.fold(0, |set, (nth, k)| set | (share.beyond >> nth & 1) << k);
-            is_occupied = [INSIDE, OUTSIDE].map(|part| is_occupied[part] || share.is_occupied[part]);
-            count += share.records.len();
+        for &(portion, share) in &task.shares {
+            let finding = &landed[portion].findings[share];
+            beyond[subject.shape.shells[finding.submesh].object as usize] |= finding.beyond;
+            is_occupied = [INSIDE, OUTSIDE].map(|part| is_occupied[part] || finding.is_occupied[part]);
+            count += finding.records.len();
         }
 
         let setup = Setup {
@@ -73,11 +60,8 @@ impl Outcome {
             to_world: task.transform.linear(),
         };
         let mut rim = Rim::new(task.planes.clone(), setup, count);
-        let mut records = Vec::with_capacity(count);
         watch.time("dedup", || {
-            task.spans.iter().try_for_each(|&(portion, span)| {
-                add_span(&mut rim, &mut records, task, subject, &landed[portion], span)
-            })
+            task.shares.iter().try_for_each(|&(portion, share)| add_share(&mut rim, subject, &landed[portion], share))
         })?;
         watch.time("stitch", || rim.close());
         let patch = watch.time("triangulate", || rim.fill());
@@ -89,86 +73,41 @@ impl Outcome {
             [false, _] => Placement::Outside,
         };
         let splice = (placement == Placement::Split && options.keep != Keep::Neither)
-            .then(|| watch.time("attributes", || Splice::new(task, subject, &patch, &records, options)));
+            .then(|| watch.time("attributes", || Splice::new(task, subject, &patch, landed, options)));
         let cap_submeshes = splice.as_ref().map_or(&[][..], |splice| &splice.cap_submeshes);
         let report = Report::new(
             task.region.planes(),
             &task.transform,
-            &patch,
+            patch,
             &subject.shape.submeshes,
             cap_submeshes,
             options.sections,
         );
-        Ok(Self { placement, report, splice })
-    }
-
-    /// `source` stands for a part that is the whole mesh, and `split` has the wanted parts of one that is not.
-    pub fn into_clipped<M>(self, options: &Options, source: impl Fn() -> M, split: [Option<M>; 2]) -> Clipped<M> {
-        let whole = |part: usize| options.keep.parts()[part].then(&source);
-        let [inside, outside] = match self.placement {
-            Placement::Inside => [whole(INSIDE), None],
-            Placement::Outside => [None, whole(OUTSIDE)],
-            Placement::Split => split,
-        };
-        Clipped { placement: self.placement, inside, outside, report: self.report }
+        Ok(Self { cut: task.cut, placement, report, splice })
     }
 }
 
-fn add_span<'a>(
-    rim: &mut Rim,
-    records: &mut Vec<Record<'a>>,
-    task: &Task,
-    subject: Subject,
-    landed: &'a Landed,
-    span: usize,
-) -> Result<(), MeshError> {
-    let (_, run) = &landed.portion.runs[span];
-    let tested = run.sides.undecided(task.planes.len());
-    for record in landed.records(span) {
-        let (id, indices) = match subject.arrays {
-            Some(mesh) => {
-                let triangle = landed.portion.triangle_in_mesh(span, record.id());
-                (triangle as u32, mesh.triangles()[triangle])
+fn add_share(rim: &mut Rim, subject: Subject, landed: &Landed, share: usize) -> Result<(), MeshError> {
+    let submesh = landed.findings[share].submesh as u32;
+    for page in landed.records(share) {
+        for record in page {
+            let (id, mut corners) = (record.id(), record.corners());
+            if let Some(mesh) = subject.arrays {
+                [corners[0].index, corners[1].index, corners[2].index] = mesh.triangles()[id as usize];
             }
-            None => (record.id(), record.indices()),
-        };
-        let corners = record.corners(indices, tested, run.sides);
-        let crossing = record.crossing(tested);
-        // The GPU defers every triangle with a faulty corner, which only a host's buffers or a pose can give.
-        for corner in corners.iter().filter(|_| crossing.is_none()) {
-            if corner.index as usize >= subject.vertex_count {
-                return Err(MeshError::IndexOutOfRange {
-                    triangle: id as usize,
-                    vertex: corner.index,
-                    count: subject.vertex_count,
-                });
+            // The GPU puts a faulty corner, which only a host's buffers or a pose can give, on every plane.
+            for &corner in corners.iter().filter(|corner| corner.sides == Sides::default()) {
+                check_corner(corner, id, subject.vertex_count)?;
             }
-            if !corner.position.to_array().into_iter().all(is_usable) {
-                return Err(MeshError::NonFinite { vertex: corner.index as usize });
-            }
+            rim.add(Owner { id, submesh }, &corners, record.cut());
         }
-        rim.add(Owner { id, submesh: run.submesh as u32 }, &corners, crossing);
-        records.push(record);
     }
     Ok(())
 }
 
-/// For each of the source's submeshes, the whole triangles that go to `part`: first the culled, then the band's.
-pub(super) fn whole_triangles(task: &Task, landed: &[Landed], part: usize, submeshes: usize) -> Vec<Vec<Whole>> {
-    let mut lists: Vec<Vec<Whole>> = std::iter::repeat_with(Vec::new).take(submeshes).collect();
-    for run in &task.culled.whole[part] {
-        lists[run.submesh].push(Whole::Source(run.triangles.clone()));
+fn check_corner(Corner { index, position, .. }: Corner, triangle: u32, count: usize) -> Result<(), MeshError> {
+    if index as usize >= count {
+        return Err(MeshError::IndexOutOfRange { triangle: triangle as usize, vertex: index, count });
     }
-    for &(portion, span) in &task.spans {
-        let (slots, (_, run)) = (landed[portion].shares[span].kept[part].clone(), &landed[portion].portion.runs[span]);
-        lists[run.submesh].push(Whole::Band { portion, span, slots });
-    }
-    lists
-}
-
-impl Whole {
-    pub fn len(&self) -> usize {
-        let (Self::Source(range) | Self::Band { slots: range, .. }) = self;
-        range.len()
-    }
+    position.to_array().into_iter().all(is_usable).then_some(()).ok_or(MeshError::NonFinite { vertex: index as usize })
 }

@@ -2,24 +2,23 @@
 
 use std::ops::Range;
 
-use super::band::{Band, Home, Portion, SIDES_WORDS};
+use super::band::{Band, Home, Portion, SIDES_WORDS, Share, Span, VERDICT_WORDS, sum_words};
 use super::gpu_mesh::Store;
 use super::record::{Record, RecordFormat};
 use crate::cap::{INSIDE, OUTSIDE};
-use crate::gpu::{Buffer, Commands, Gpu, GpuError, Kernel, Limits, Mapped, Readback, Table, View, kernel};
+use crate::geometry::PlaneSet;
+use crate::gpu::{Buffer, Commands, Gpu, GpuError, Kernel, Limits, Mapped, Readback, Slice, View, kernel};
 use crate::mesh::runs;
 
-pub(super) static CLASSIFY: Kernel = kernel!("classify", "band", "side");
-pub(super) static COUNT: Kernel = kernel!("count", "band", "verdict");
-pub(super) static COMPACT: Kernel = kernel!("compact", "band", "verdict");
-pub(super) static LIST: Kernel = kernel!("list", "band", "verdict", "record");
-pub(super) static EMIT: Kernel = kernel!("emit", "band", "record", "side", "cut");
-pub(super) static KERNELS: [&Kernel; 5] = [&CLASSIFY, &COUNT, &COMPACT, &LIST, &EMIT];
+pub(super) static CLASSIFY: Kernel = kernel!("classify", "band", "count", "planes", "side");
+pub(super) static COMPACT: Kernel = kernel!("compact", "band", "record");
+pub(super) static EMIT: Kernel = kernel!("emit", "band", "record", "planes", "side", "cut");
+pub(super) static KERNELS: [&Kernel; 3] = [&CLASSIFY, &COMPACT, &EMIT];
 
 /// Mirrors `Portion` in `shaders/shared/band.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Uniforms {
+pub(super) struct Header {
     pub group_count: u32,
     pub span_count: u32,
     pub wanted: [u32; 2],
@@ -33,7 +32,14 @@ pub(super) struct Uniforms {
     pub side_words: u32,
 }
 
-/// Mirrors `Tally` in `shaders/count.wgsl`.
+impl Header {
+    /// Uploads a `Band`, as `shaders/shared/band.wgsl` has it.
+    pub fn upload(self, commands: &mut Commands, spans: &[Span]) -> Result<Slice, GpuError> {
+        commands.table_of_parts(&[bytemuck::cast_slice(&[self]), bytemuck::cast_slice(spans)])
+    }
+}
+
+/// Mirrors `Tally` in `shaders/classify.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Tally {
@@ -46,7 +52,6 @@ pub(super) struct Tally {
 /// A portion whose passes have been recorded.
 pub(super) struct Launched {
     passes: Passes,
-    pub kept: Kept,
     tallies: Readback,
     first_page: (Range<usize>, Readback),
 }
@@ -59,38 +64,40 @@ pub(super) struct Kept {
 
 /// What the GPU made of a portion.
 pub(super) struct Landed {
-    pub portion: Portion,
     pub kept: Kept,
-    /// One for each span.
-    pub shares: Vec<Share>,
+    /// One for each share.
+    pub findings: Vec<Finding>,
     format: RecordFormat,
     pages: Vec<(Range<usize>, Mapped)>,
 }
 
-/// One span's part of that.
-pub(super) struct Share {
+/// What it made of one share.
+pub(super) struct Finding {
+    pub submesh: usize,
     /// For each part, whether it has whole triangles, and where they are in `Kept` if the part is wanted.
     pub is_occupied: [bool; 2],
     pub kept: [Range<usize>; 2],
     pub records: Range<usize>,
-    /// Bit `n` is set if the span's `n`th plane has a vertex outside.
-    pub beyond: u64,
+    /// The planes that have a vertex outside.
+    pub beyond: PlaneSet,
 }
 
 /// The bindings, which stay alive in case the records need more pages.
 struct Passes {
     portion: Portion,
     store: Store,
-    uniforms: Uniforms,
+    header: Header,
     format: RecordFormat,
-    spans: Table,
-    planes: Table,
-    sides: Buffer,
-    offsets: Buffer,
+    planes: Slice,
+    sides: Slice,
+    verdicts: Slice,
+    sums: Slice,
+    kept_indices: Slice,
+    kept_ids: Slice,
 }
 
-/// Records classify, count, scan, compact, list and emit. `expected` is a guess at the number of records: any more than
-/// that cost a second round trip, but are never lost.
+/// Records classify, compact and emit. `expected` is a guess at the number of records: any more than that cost a second
+/// round trip, but are never lost.
 pub(super) fn launch(
     commands: &mut Commands,
     portion: Portion,
@@ -98,62 +105,49 @@ pub(super) fn launch(
     wanted: [bool; 2],
     expected: usize,
 ) -> Result<Launched, GpuError> {
-    let gpu = commands.gpu;
+    let (gpu, Portion { groups, triangles, .. }) = (commands.gpu, &portion);
+    let (groups, triangles, is_indexed) = (*groups, *triangles, portion.home != Home::Host);
     let format = RecordFormat { side_words: portion.most_planes.div_ceil(16), stride: store.stride };
-    let uniforms = Uniforms {
-        group_count: portion.groups as u32,
+    let header = Header {
+        group_count: groups as u32,
         span_count: portion.spans.len() as u32,
         wanted: wanted.map(u32::from),
-        is_indexed: u32::from(portion.home != Home::Host),
+        is_indexed: is_indexed.into(),
         stride: store.stride as u32,
         side_words: format.side_words as u32,
-        ..Uniforms::default()
+        ..Header::default()
     };
+    let tallies = commands.zeros("tallies", portion.shares.len() * size_of::<Tally>() / 4)?;
     let passes = Passes {
-        spans: commands.table("spans", &portion.spans)?,
-        planes: commands.table("planes", &portion.planes)?,
+        planes: commands.table(&portion.planes)?,
         sides: gpu.scratch("sides", SIDES_WORDS * portion.sides)?,
-        offsets: gpu.scratch("offsets", 4 * (portion.groups + 1))?,
+        verdicts: gpu.scratch("verdicts", VERDICT_WORDS * groups)?,
+        sums: commands.zeros("sums", sum_words(groups))?,
+        kept_indices: gpu.scratch("kept indices", if is_indexed { 3 * triangles } else { 1 })?,
+        kept_ids: gpu.scratch("kept ids", triangles)?,
         portion,
         store,
-        uniforms,
+        header,
         format,
     };
-    let Portion { groups, triangles, ref spans, .. } = passes.portion;
 
-    let kept_indices = if uniforms.is_indexed == 0 { 1 } else { 3 * triangles };
-    let kept = Kept { indices: gpu.scratch("kept indices", kept_indices)?, ids: gpu.scratch("kept ids", triangles)? };
-    let tally_words = spans.len() * size_of::<Tally>() / 4;
-    let tallies = gpu.scratch("tallies", tally_words)?;
-    commands.clear(tallies.view(0..tally_words));
     let page = 0..expected.clamp(1, triangles).min(passes.page_size(&gpu.limits));
     let windows = passes.windows(commands, &page)?;
-    let [indices, ids] = passes.triangles(&gpu.limits);
-
-    for (uniforms, vertices) in &windows {
-        passes.dispatch(commands, &CLASSIFY, uniforms, &[passes.planes.view(), indices, *vertices], groups)?;
-    }
-    let uniforms = &windows[0].0;
-    passes.dispatch(commands, &COUNT, uniforms, &[passes.offsets(), tallies.view(0..tally_words)], groups)?;
-    commands.scan(&passes.offsets, groups + 1)?;
-    if wanted.contains(&true) {
-        let bindings =
-            [passes.offsets(), indices, ids, kept.indices.view(0..kept_indices), kept.ids.view(0..triangles)];
-        passes.dispatch(commands, &COMPACT, uniforms, &bindings, groups)?;
+    let [indices, _] = passes.triangles(&gpu.limits);
+    for (band, vertices) in &windows {
+        let Passes { verdicts, sums, sides, planes, .. } = &passes;
+        let own = [band, verdicts, sums, &tallies, sides, planes].map(Slice::view);
+        commands.dispatch(&CLASSIFY, &[&own[..], &[indices, *vertices]].concat(), groups)?;
     }
     let records = passes.emit(commands, &windows, &page)?;
-    let tallies = commands.read("tallies readback", tallies.view(0..tally_words))?;
+    let tallies = commands.read("tallies readback", tallies.view())?;
     drop(windows);
-    Ok(Launched { passes, kept, tallies, first_page: (page, records) })
+    Ok(Launched { passes, tallies, first_page: (page, records) })
 }
 
 impl Passes {
     fn page_size(&self, limits: &Limits) -> usize {
         (limits.binding / self.format.words()).clamp(1, limits.threads)
-    }
-
-    fn offsets(&self) -> View<'_> {
-        self.offsets.view(0..4 * (self.portion.groups + 1))
     }
 
     /// The window of indices and ids. With no index buffer, a stand-in that is never read.
@@ -164,8 +158,8 @@ impl Passes {
         [self.store.indices.view(3 * start..3 * end), self.store.ids.view(start..end)]
     }
 
-    /// Each window of the vertex buffer, with its uniforms.
-    fn windows(&self, commands: &mut Commands, page: &Range<usize>) -> Result<Vec<(Table, View<'_>)>, GpuError> {
+    /// Each window of the vertex buffer, with the band that names it.
+    fn windows(&self, commands: &mut Commands, page: &Range<usize>) -> Result<Vec<(Slice, View<'_>)>, GpuError> {
         let Store { vertex_count, stride, .. } = self.store;
         let binding = commands.gpu.limits.binding;
         let size = if vertex_count * stride <= binding {
@@ -174,53 +168,61 @@ impl Passes {
             binding / stride / Limits::ALIGNMENT * Limits::ALIGNMENT
         };
         let window = |vertices: Range<usize>| {
-            let uniforms = Uniforms {
+            let header = Header {
                 first_vertex: vertices.start as u32,
                 vertex_count: vertices.len() as u32,
                 is_last_window: u32::from(vertices.end == vertex_count),
                 first_record: page.start as u32,
                 record_count: page.len() as u32,
-                ..self.uniforms
+                // The whole triangles are packed along with the first page.
+                wanted: if page.start == 0 { self.header.wanted } else { [0; 2] },
+                ..self.header
             };
             Ok((
-                commands.table("portion", &[uniforms])?,
+                header.upload(commands, &self.portion.spans)?,
                 self.store.vertices.view(stride * vertices.start..stride * vertices.end),
             ))
         };
         runs(0..vertex_count, size).map(window).collect()
     }
 
-    fn dispatch(
-        &self,
-        commands: &mut Commands,
-        kernel: &Kernel,
-        uniforms: &Table,
-        own: &[View],
-        threads: usize,
-    ) -> Result<(), GpuError> {
-        let shared = [uniforms.view(), self.spans.view(), self.sides.view(0..SIDES_WORDS * self.portion.sides)];
-        commands.dispatch(kernel, &[&shared, own].concat(), threads)
+    /// Repeats the GPU's sums at the level of shares.
+    fn findings(&self, tallies: &[Tally]) -> Vec<Finding> {
+        let wanted = self.header.wanted;
+        let all_inside: u32 = tallies.iter().map(|tally| tally.inside * wanted[INSIDE]).sum();
+        let mut ends = [0, all_inside as usize, 0];
+        let finding = |(tally, share): (&Tally, &Share)| {
+            let starts = ends;
+            let counts = [tally.inside * wanted[INSIDE], tally.outside * wanted[OUTSIDE], tally.rim];
+            ends = std::array::from_fn(|i| starts[i] + counts[i] as usize);
+            let [inside, outside, records] = std::array::from_fn(|i| starts[i]..ends[i]);
+            Finding {
+                submesh: share.submesh,
+                is_occupied: [tally.inside > 0, tally.outside > 0],
+                kept: [inside, outside],
+                records,
+                beyond: u64::from(tally.beyond[1]) << 32 | u64::from(tally.beyond[0]),
+            }
+        };
+        tallies.iter().zip(&self.portion.shares).map(finding).collect()
     }
 
+    /// Records compact and emit for one page of records.
     fn emit(
         &self,
         commands: &mut Commands,
-        windows: &[(Table, View)],
+        windows: &[(Slice, View)],
         page: &Range<usize>,
     ) -> Result<Readback, GpuError> {
-        let words = page.len() * self.format.words();
-        let records = commands.gpu.scratch("records", words)?;
+        let records = commands.gpu.scratch("records", page.len() * self.format.words())?;
         let [indices, ids] = self.triangles(&commands.gpu.limits);
-        let records = records.view(0..words);
-        self.dispatch(commands, &LIST, &windows[0].0, &[self.offsets(), records], self.portion.groups)?;
-        for (uniforms, vertices) in windows {
-            self.dispatch(
-                commands,
-                &EMIT,
-                uniforms,
-                &[self.offsets(), records, self.planes.view(), indices, ids, *vertices],
-                page.len(),
-            )?;
+        let [planes, sides, verdicts, sums] = [&self.planes, &self.sides, &self.verdicts, &self.sums].map(Slice::view);
+        let (kept_indices, kept_ids, records) = (self.kept_indices.view(), self.kept_ids.view(), records.view());
+        let bindings = [windows[0].0.view(), verdicts, sums, indices, ids, kept_indices, kept_ids, records];
+        commands.dispatch(&COMPACT, &bindings, self.portion.groups)?;
+        for (band, vertices) in windows {
+            let bindings = [band.view(), sums, sides, planes, indices, ids, *vertices, records];
+            commands.dispatch(&EMIT, &bindings, page.len())?;
         }
         commands.read("records readback", records)
     }
@@ -229,14 +231,14 @@ impl Passes {
 /// Waits for the portions. All the records that did not fit are fetched in one more submission.
 pub(super) async fn land(gpu: &Gpu, launched: Vec<Launched>) -> Result<Vec<Landed>, GpuError> {
     let mut waiting = Vec::with_capacity(launched.len());
-    for Launched { passes, kept, tallies, first_page } in launched {
-        let shares = shares(bytemuck::cast_slice(tallies.arrived().await?.words()), passes.uniforms.wanted);
-        let missing = first_page.0.end..shares.last().map_or(0, |share| share.records.end);
-        waiting.push((passes, kept, shares, vec![first_page], missing));
+    for Launched { passes, tallies, first_page } in launched {
+        let findings = passes.findings(bytemuck::cast_slice(tallies.arrived().await?.words()));
+        let missing = first_page.0.end..findings.last().map_or(0, |finding| finding.records.end);
+        waiting.push((passes, findings, vec![first_page], missing));
     }
     if waiting.iter().any(|(.., missing)| !missing.is_empty()) {
         gpu.submit(|commands| {
-            for (passes, _, _, pages, missing) in &mut waiting {
+            for (passes, _, pages, missing) in &mut waiting {
                 for page in runs(missing.clone(), passes.page_size(&gpu.limits)) {
                     let windows = passes.windows(commands, &page)?;
                     pages.push((page.clone(), passes.emit(commands, &windows, &page)?));
@@ -246,43 +248,37 @@ pub(super) async fn land(gpu: &Gpu, launched: Vec<Launched>) -> Result<Vec<Lande
         })?;
     }
     let mut landed = Vec::with_capacity(waiting.len());
-    for (Passes { portion, format, .. }, kept, shares, readbacks, _) in waiting {
+    for (Passes { format, kept_indices, kept_ids, .. }, findings, readbacks, _) in waiting {
         let mut pages = Vec::with_capacity(readbacks.len());
         for (page, readback) in readbacks {
             pages.push((page, readback.arrived().await?));
         }
-        landed.push(Landed { portion, kept, shares, format, pages });
+        let kept = Kept { indices: kept_indices.into_buffer(), ids: kept_ids.into_buffer() };
+        landed.push(Landed { kept, findings, format, pages });
     }
     Ok(landed)
 }
 
-/// Repeats the GPU's scan at the level of spans.
-fn shares(tallies: &[Tally], wanted: [u32; 2]) -> Vec<Share> {
-    let all_inside: u32 = tallies.iter().map(|tally| tally.inside * wanted[INSIDE]).sum();
-    let mut ends = [0, all_inside as usize, 0];
-    let share = |tally: &Tally| {
-        let starts = ends;
-        let counts = [tally.inside * wanted[INSIDE], tally.outside * wanted[OUTSIDE], tally.rim];
-        ends = std::array::from_fn(|i| starts[i] + counts[i] as usize);
-        let [inside, outside, records] = std::array::from_fn(|i| starts[i]..ends[i]);
-        let beyond = u64::from(tally.beyond[1]) << 32 | u64::from(tally.beyond[0]);
-        Share { is_occupied: [tally.inside > 0, tally.outside > 0], kept: [inside, outside], records, beyond }
-    };
-    tallies.iter().map(share).collect()
+impl Launched {
+    /// Where the ids of the band's whole triangles will be.
+    pub fn kept_ids(&self) -> View<'_> {
+        self.passes.kept_ids.view()
+    }
 }
 
 impl Landed {
     pub fn record_count(&self) -> usize {
-        self.shares.last().map_or(0, |share| share.records.end)
+        self.findings.last().map_or(0, |finding| finding.records.end)
     }
 
-    pub fn records(&self, span: usize) -> impl Iterator<Item = Record<'_>> {
-        let (wanted, format) = (&self.shares[span].records, self.format);
+    /// The records of one share, a page at a time.
+    pub fn records(&self, share: usize) -> impl Iterator<Item = impl Iterator<Item = Record<'_>>> {
+        let (wanted, format) = (&self.findings[share].records, self.format);
         let first = self.pages.partition_point(|(page, _)| page.end <= wanted.start);
-        self.pages[first..].iter().take_while(|(page, _)| page.start < wanted.end).flat_map(move |(page, mapped)| {
+        self.pages[first..].iter().take_while(|(page, _)| page.start < wanted.end).map(move |(page, mapped)| {
             let [start, end] = [wanted.start, wanted.end]
                 .map(|record| (record.clamp(page.start, page.end) - page.start) * format.words());
-            mapped.words()[start..end].chunks_exact(format.words()).map(move |words| Record { words, format })
+            mapped.words()[start..end].chunks_exact(format.words()).map(move |words| format.read(words))
         })
     }
 }

@@ -4,10 +4,10 @@ use std::mem::offset_of;
 
 use super::{band, import, passes, pose, sections};
 use crate::gpu::testing::{assert_layout, assert_portable, fields};
-use crate::gpu::{Gpu, Kernel};
+use crate::gpu::{COPY, Kernel};
 
 fn kernels() -> Vec<&'static Kernel> {
-    passes::KERNELS.into_iter().chain(Gpu::KERNELS).chain([&pose::POSE, &import::IMPORT, &sections::RANK]).collect()
+    passes::KERNELS.into_iter().chain([&COPY, &pose::POSE, &import::IMPORT, &sections::RANK]).collect()
 }
 
 #[test]
@@ -28,29 +28,31 @@ fn every_render_shader_translates_too() {
 
 #[test]
 fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
-    let count = passes::COUNT.source;
+    let classify = passes::CLASSIFY.source;
     assert_layout(
-        count,
+        classify,
         "Portion",
-        fields!(passes::Uniforms: group_count, span_count, wanted, is_indexed, stride, first_vertex, vertex_count, is_last_window, first_record, record_count, side_words),
+        fields!(passes::Header: group_count, span_count, wanted, is_indexed, stride, first_vertex, vertex_count, is_last_window, first_record, record_count, side_words),
     );
     assert_layout(
-        count,
+        classify,
         "Span",
-        fields!(band::Span: first_group, first_triangle, triangle_count, base_vertex, first_plane, plane_count, stop, first_sides, noise),
+        fields!(band::Span: known, first_group, first_triangle, triangle_count, base_vertex, base_id, first_plane, plane_count, stop, first_sides, tally, noise),
     );
-    assert_layout(count, "Tally", fields!(passes::Tally: inside, outside, rim, beyond));
-    assert_layout(count, "Sides", (4 * band::SIDES_WORDS, &[("inside", 0), ("outside", 16)]));
-    assert_layout(Gpu::KERNELS[2].source, "Run", fields!(crate::gpu::Run: source, destination, len));
+    assert_layout(classify, "Tested", fields!(band::Tested: plane, number));
+    assert_layout(classify, "Verdict", (4 * band::VERDICT_WORDS, &[("masks", 0), ("span", 12)]));
+    assert_layout(classify, "Tally", fields!(passes::Tally: inside, outside, rim, beyond));
+    assert_layout(classify, "Sides", (4 * band::SIDES_WORDS, &[("inside", 0), ("outside", 16)]));
+    assert_layout(COPY.source, "Run", fields!(crate::gpu::Run: source, destination, len));
     assert_layout(
         pose::POSE.source,
         "Pose",
-        fields!(pose::Uniforms: vertex_count, stride, source_start, posed_start, joint_count, morph_count, influence_count),
+        fields!(pose::Parameters: vertex_count, stride, source_start, posed_start, joint_count, morph_count, influence_count),
     );
     assert_layout(
         import::IMPORT.source,
         "Import",
-        fields!(import::Uniforms: count, width, source_start, source_stride, component_size, encoding, destination_start, destination_stride, first_ordinal),
+        fields!(import::Parameters: count, width, source_start, source_stride, component_size, encoding, destination_start, destination_stride, first_ordinal),
     );
     assert_eq!(size_of::<crate::geometry::LocalPlane>(), size_of::<[f32; 4]>());
     assert_eq!(offset_of!(crate::geometry::LocalPlane, offset), 12);

@@ -11,7 +11,7 @@ pub(super) static POSE: Kernel = kernel!("pose");
 /// Mirrors `Pose` in `shaders/pose.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-pub(super) struct Uniforms {
+pub(super) struct Parameters {
     pub vertex_count: u32,
     pub stride: u32,
     pub source_start: u32,
@@ -19,7 +19,6 @@ pub(super) struct Uniforms {
     pub joint_count: u32,
     pub morph_count: u32,
     pub influence_count: u32,
-    pub padding: u32,
 }
 
 /// A store with the mesh's triangles, whose vertices are the mesh's alone, each behind its posed position.
@@ -34,17 +33,17 @@ pub(super) fn posed_store(commands: &mut Commands, mesh: &Resident, pose: &Pose)
     // Neither binding may be empty.
     let fields: Vec<[u32; 2]> =
         morph_fields.chain(influences.iter().map(|pair| pair.map(|at| at as u32))).chain([[0; 2]]).collect();
-    let fields = commands.table("pose fields", &fields)?;
-    let joints = commands.table("joints", if count == 0 { &[glam::Mat4::IDENTITY] } else { &pose.joints[..] })?;
+    let fields = commands.table(&fields)?;
+    let joints = commands.table(if count == 0 { &[glam::Mat4::IDENTITY] } else { &pose.joints[..] })?;
 
     let (stride, limits) = (layout.words, commands.gpu.limits);
-    let posed = commands.gpu.scratch("posed vertices", mesh.vertices.len() * (stride + 3))?;
+    let posed = commands.gpu.scratch("posed vertices", mesh.vertices.len() * (stride + 3))?.into_buffer();
     for block in runs(0..mesh.vertices.len(), ((limits.binding - Limits::ALIGNMENT) / (stride + 3)).min(limits.threads))
     {
         let (source, source_start) =
             mesh.store.vertices.window(stride * (mesh.vertices.start + block.start), stride * block.len());
         let (target, posed_start) = posed.window((stride + 3) * block.start, (stride + 3) * block.len());
-        let uniforms = Uniforms {
+        let parameters = Parameters {
             vertex_count: block.len() as u32,
             stride: stride as u32,
             source_start,
@@ -52,10 +51,9 @@ pub(super) fn posed_store(commands: &mut Commands, mesh: &Resident, pose: &Pose)
             joint_count: count as u32,
             morph_count: morphs.len() as u32,
             influence_count: influences.len() as u32,
-            padding: 0,
         };
-        let uniforms = commands.table("pose", &[uniforms])?;
-        commands.dispatch(&POSE, &[uniforms.view(), joints.view(), fields.view(), source, target], block.len())?;
+        let parameters = commands.table(&[parameters])?;
+        commands.dispatch(&POSE, &[parameters.view(), joints.view(), fields.view(), source, target], block.len())?;
     }
     Ok(Store { vertices: posed, stride: stride + 3, vertex_count: mesh.vertices.len(), ..mesh.store.clone() })
 }

@@ -1,9 +1,9 @@
 //! Reads what `shaders/emit.wgsl` writes for each triangle that meets a plane.
 
-use crate::bits;
-use crate::cap::{Corner, Crossing};
-use crate::geometry::{PlaneSet, Sides};
-use crate::mesh::vector_at;
+use glam::Vec3;
+
+use crate::cap::{Corner, Spot};
+use crate::geometry::Sides;
 
 /// The sizes that the records of one portion share.
 #[derive(Debug, Clone, Copy)]
@@ -14,63 +14,81 @@ pub(super) struct RecordFormat {
     pub stride: usize,
 }
 
-impl RecordFormat {
-    pub fn words(self) -> usize {
-        self.corner(3)
-    }
-
-    fn corner(self, corner: usize) -> usize {
-        Record::SIDES + 4 * self.side_words + corner * self.stride.next_multiple_of(4)
-    }
-}
-
 /// Laid out as `shaders/shared/record.wgsl` says.
 #[derive(Clone, Copy)]
 pub(super) struct Record<'a> {
-    pub words: &'a [u32],
-    pub format: RecordFormat,
+    /// The corners, the cut and the first sides.
+    head: &'a [[u32; 4]; 5],
+    more_sides: &'a [[u32; 4]],
+    vertices: &'a [[u32; 4]],
+}
+
+impl RecordFormat {
+    pub fn words(self) -> usize {
+        let vertex = if self.stride > 3 { self.stride.next_multiple_of(4) } else { 0 };
+        4 * (Record::SIDES + self.side_words) + 3 * vertex
+    }
+
+    #[inline(always)]
+    pub fn read(self, words: &[u32]) -> Record<'_> {
+        let (head, rest) = words.as_chunks().0.split_first_chunk().expect("every record has a head");
+        let (more_sides, vertices) = rest.split_at(self.side_words - 1);
+        Record { head, more_sides, vertices }
+    }
 }
 
 impl<'a> Record<'a> {
-    const CAP_EDGE: usize = 4;
-    const SIDES: usize = 12;
-    const DEFERRED: u32 = u32::MAX;
+    const CUT: usize = 3;
+    const SIDES: usize = 4;
+    const NO_CUT: u32 = u32::MAX;
 
     pub fn id(self) -> u32 {
-        self.words[0]
+        self.head[Self::SIDES][3]
     }
 
-    pub fn indices(self) -> [u32; 3] {
-        [self.words[1], self.words[2], self.words[3]]
-    }
-
+    /// A whole vertex and its padding. Empty if a vertex is only a position.
     pub fn vertex(self, corner: usize) -> &'a [u32] {
-        &self.words[self.format.corner(corner)..][..self.format.stride]
+        let size = self.vertices.len() / 3;
+        self.vertices[corner * size..][..size].as_flattened()
     }
 
-    /// The corners, with their sides of the `tested` planes added to those that culling found for the whole span.
-    #[inline]
-    pub fn corners(self, indices: [u32; 3], tested: PlaneSet, sides: Sides) -> [Corner; 3] {
-        let corner =
-            |i: usize| Corner { index: indices[i], position: vector_at(self.words, self.format.corner(i)), sides };
+    #[inline(always)]
+    pub fn corners(self) -> [Corner; 3] {
+        let corner = |i: usize| Corner {
+            index: self.head[i][3],
+            position: position(self.head[i]),
+            sides: unpack_sides(self.head[Self::SIDES][i], 0),
+        };
         let mut corners = [corner(0), corner(1), corner(2)];
-        for (nth, k) in bits::ones(tested).enumerate() {
-            for (corner, word) in corners.iter_mut().zip(&self.words[Self::SIDES + 4 * (nth / 16)..]) {
-                let bits = word >> (2 * (nth % 16));
-                corner.sides.inside |= u64::from(bits & 1) << k;
-                corner.sides.outside |= u64::from(bits >> 1 & 1) << k;
+        for (nth, words) in std::iter::zip(1.., self.more_sides) {
+            for (corner, &word) in corners.iter_mut().zip(words) {
+                corner.sides = corner.sides | unpack_sides(word, nth);
             }
         }
         corners
     }
 
-    #[inline]
-    pub fn crossing(self, tested: PlaneSet) -> Option<Crossing> {
-        let word = Some(self.words[self.format.corner(0) - 1]).filter(|&word| word != Self::DEFERRED)?;
-        let cut = |at| Some((vector_at(self.words, at), f32::from_bits(self.words[at + 3])));
-        Some(Crossing {
-            plane: bits::ones(tested).nth(word as usize >> 3)?,
-            cuts: [cut(Self::CAP_EDGE), cut(Self::CAP_EDGE + 4)],
-        })
+    /// Where its outline leaves the first plane that it meets. That means something only if it simply crosses it.
+    #[inline(always)]
+    pub fn cut(self) -> Option<Spot> {
+        let cut = self.head[Self::CUT];
+        (cut[3] != Self::NO_CUT).then(|| (position(cut), f32::from_bits(cut[3])))
     }
+}
+
+#[inline(always)]
+fn position([x, y, z, _]: [u32; 4]) -> Vec3 {
+    Vec3::new(f32::from_bits(x), f32::from_bits(y), f32::from_bits(z))
+}
+
+/// A word for each 16 planes: those inside, and above them those outside.
+pub(super) fn pack_sides(sides: Sides) -> [u32; 4] {
+    let word =
+        |nth: usize| u32::from((sides.inside >> (16 * nth)) as u16) | ((sides.outside >> (16 * nth)) as u32) << 16;
+    [word(0), word(1), word(2), word(3)]
+}
+
+#[inline(always)]
+fn unpack_sides(word: u32, nth: usize) -> Sides {
+    Sides { inside: u64::from(word & 0xffff) << (16 * nth), outside: u64::from(word >> 16) << (16 * nth) }
 }

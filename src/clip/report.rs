@@ -2,7 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec3};
 
-use crate::cap::{Owner, Patch};
+use super::Keep;
+use crate::cap::{INSIDE, OUTSIDE, Owner, Patch};
 use crate::{Plane, Submesh, Transform};
 
 /// The result of one [`Cut`](crate::Cut).
@@ -17,6 +18,25 @@ pub struct Clipped<M> {
     pub outside: Option<M>,
     /// What was capped, and what could not be.
     pub report: Report,
+}
+
+impl<M> Clipped<M> {
+    /// `source` stands for a part that is the whole mesh, and `split` has the wanted parts of one that is not.
+    pub(super) fn new(
+        placement: Placement,
+        report: Report,
+        keep: Keep,
+        source: impl Fn() -> M,
+        split: [Option<M>; 2],
+    ) -> Self {
+        let whole = |part: usize| keep.parts()[part].then(&source);
+        let [inside, outside] = match placement {
+            Placement::Inside => [whole(INSIDE), None],
+            Placement::Outside => [None, whole(OUTSIDE)],
+            Placement::Split => split,
+        };
+        Self { placement, inside, outside, report }
+    }
 }
 
 /// Where a mesh lies. One that is wholly on one side is not copied: its part is the source itself.
@@ -156,7 +176,7 @@ impl Report {
     pub(super) fn new(
         planes: &[Plane],
         transform: &Transform,
-        patch: &Patch,
+        mut patch: Patch,
         submeshes: &[Submesh],
         cap_submeshes: &[usize],
         lists_sections: bool,
@@ -170,7 +190,7 @@ impl Report {
 
         let linear = transform.linear();
         let for_areas = linear.inverse().transpose() * linear.determinant().abs();
-        for (cap, &submesh) in patch.caps.iter().zip(cap_submeshes) {
+        for (cap, &submesh) in patch.caps.iter_mut().zip(cap_submeshes) {
             let area = -(for_areas * cap.area).dot(planes[cap.plane].normal()) / 2.0;
             let points = cap.vertices.iter().map(|&vertex| patch.vertices.position(vertex)).collect();
             report.caps.push(Cap {
@@ -179,7 +199,7 @@ impl Report {
                 submesh,
                 area,
                 points,
-                triangles: cap.triangles.clone(),
+                triangles: std::mem::take(&mut cap.triangles),
             });
         }
 

@@ -7,7 +7,7 @@ use glam::Vec4;
 
 use super::shape::Shape;
 use super::{Caps, ClipError, Clipper, Keep, Options, Report, Section};
-use crate::cap::{Corner, Crossing, Owner, Rim, Setup};
+use crate::cap::{Corner, Owner, Rim, Setup};
 use crate::geometry::{LocalPlane, Sides};
 use crate::gpu::{GpuError, Kernel, kernel};
 use crate::{Mesh, Plane, Region, Topology, Transform, parallel};
@@ -41,7 +41,9 @@ impl Clipper {
         Options { caps: Some(Caps { close_gaps, ..Caps::default() }), ..Options::default() }.validate()?;
         let mut layers = Vec::with_capacity(planes.len());
         for (index, &plane) in planes.iter().enumerate() {
-            layers.push((index, Region::from(plane).to_local(&transform)?[0]));
+            for plane in Region::from(plane).to_local(&transform)? {
+                layers.push((index, plane?));
+            }
         }
         let normal = |plane: &LocalPlane| (plane.normal + 0.0).to_array().map(f32::to_bits);
         layers.sort_by(|(_, a), (_, b)| normal(a).cmp(&normal(b)).then(a.offset.total_cmp(&b.offset)));
@@ -72,7 +74,7 @@ impl Clipper {
                 let mut rim = Rim::new(vec![plane], setup, stack.triangles[layer].len());
                 stack.add_layer(layer, &mut rim);
                 rim.close();
-                (index, Report::new(&[planes[index]], &transform, &rim.fill(), mesh.submeshes(), &[], true).sections)
+                (index, Report::new(&[planes[index]], &transform, rim.fill(), mesh.submeshes(), &[], true).sections)
             }));
         }
         sections.sort_by_key(|&(index, _)| index);
@@ -84,11 +86,9 @@ impl Clipper {
         let mut ranks = Vec::with_capacity(positions.len());
         for block in positions.chunks((self.gpu.limits.binding / 3).min(self.gpu.limits.threads).min(1 << 20)) {
             let readback = self.gpu.submit(|commands| {
-                let (normal, offsets) =
-                    (commands.table("normal", &[normal])?, commands.table("layer offsets", offsets)?);
-                let (positions, ranks) =
-                    (commands.table("positions", block)?, self.gpu.scratch("ranks", 2 * block.len())?);
-                let ranks = ranks.view(0..2 * block.len());
+                let (normal, offsets) = (commands.table(&[normal])?, commands.table(offsets)?);
+                let (positions, ranks) = (commands.table(block)?, self.gpu.scratch("ranks", 2 * block.len())?);
+                let ranks = ranks.view();
                 commands.dispatch(&RANK, &[normal.view(), offsets.view(), positions.view(), ranks], block.len())?;
                 commands.read("ranks readback", ranks)
             })?;
@@ -146,12 +146,7 @@ impl<'a> Stack<'a> {
                 while self.mesh.submeshes[submesh].triangles.end <= id {
                     submesh += 1;
                 }
-                let is_simple = corners.iter().all(|corner| corner.sides.of(0) != 0);
-                rim.add(
-                    Owner { id, submesh: submesh as u32 },
-                    corners,
-                    is_simple.then_some(Crossing { plane: 0, cuts: [None; 2] }),
-                );
+                rim.add(Owner { id, submesh: submesh as u32 }, corners, None);
             }
         }
     }

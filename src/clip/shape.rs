@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::clusters::Clusters;
 use crate::cap::Shell;
 use crate::mesh::ClusterTree;
 use crate::{Bounds, Mesh, Submesh};
@@ -14,8 +15,8 @@ pub(super) struct Shape {
     pub submeshes: Vec<Submesh>,
     /// One for each submesh.
     pub shells: Vec<Shell>,
-    /// One for each submesh; none at all if the positions are known only to the GPU.
-    pub trees: Vec<ClusterTree>,
+    /// One for each of the uploaded submeshes; none at all if the positions are known only to the GPU.
+    pub clusters: Vec<Clusters>,
     /// Holds every triangle, but may be loose.
     pub bounds: Option<Bounds>,
 }
@@ -36,7 +37,9 @@ impl Shape {
             *shell = Shell { body, diagonal: Some(objects[shell.object as usize].diagonal()), ..*shell };
         }
         let bounds = objects.into_iter().fold(Bounds::EMPTY, Bounds::union);
-        Self { trees, bounds: Some(bounds), ..shape }
+        let clusters =
+            trees.into_iter().zip(mesh.submeshes()).map(|(tree, submesh)| Clusters::new(tree, submesh.triangles()));
+        Self { clusters: clusters.collect(), bounds: Some(bounds), ..shape }
     }
 
     /// For a mesh of which nothing is known but its submeshes.
@@ -47,7 +50,7 @@ impl Shape {
             let object = *numbers.entry(submesh.object).or_insert(next);
             Shell { object, body: 0, diagonal: None, topology: submesh.topology, capped: submesh.capped }
         };
-        Self { shells: submeshes.iter().map(shell).collect(), submeshes, trees: Vec::new(), bounds: None }
+        Self { shells: submeshes.iter().map(shell).collect(), submeshes, clusters: Vec::new(), bounds: None }
     }
 
     pub fn object_count(&self) -> usize {

@@ -1,15 +1,13 @@
-//! Runs count, scan and compact on items that are never cut, such as splats.
+//! Runs compact on items that are never cut, such as splats.
 //!
-//! To those passes an item is a triangle with three equal corners, and the whole test is one plane. The caller's
-//! own classify kernel fills in that plane's `Sides`.
+//! To that pass an item is a triangle with no indices. The caller's own classify kernel gives the verdicts.
 
 use std::ops::Range;
 
-use super::band::{SIDES_WORDS, Span};
-use super::passes::{COMPACT, COUNT, Tally, Uniforms};
+use super::band::{Span, VERDICT_WORDS, sum_words};
+use super::passes::{COMPACT, Header};
 use super::shape::GROUP;
-use crate::gpu::{Buffer, Commands, Gpu, GpuError, Kernel, Limits, View};
-use crate::mesh::runs;
+use crate::gpu::{Buffer, Commands, Gpu, GpuError, Kernel, Limits, Slice, View};
 
 /// Runs of numbered items, whose data lies in one binding for each `window` of them.
 pub(crate) struct Sieve {
@@ -23,23 +21,19 @@ pub(crate) struct Sieve {
 pub(crate) struct Sifted {
     /// The numbers of the items inside, then of those outside if they were wanted, in the order they were added.
     pub ids: Buffer,
-    offsets: Buffer,
-    groups: usize,
+    sums: Slice,
 }
 
 impl Sifted {
     /// How many items are inside, how many outside, and how many in neither mask.
     pub fn totals(&self) -> View<'_> {
-        self.offsets.view(4 * self.groups..4 * self.groups + 3)
+        View { len: 3, ..self.sums.view() }
     }
 }
 
 impl Sieve {
-    /// The kernels that it dispatches besides the caller's.
-    pub const KERNELS: [&Kernel; 2] = [&COUNT, &COMPACT];
-
-    /// Longer spans would have more threads contend for one tally.
-    const SPAN: usize = 1024 * GROUP;
+    /// The kernel that it dispatches besides the caller's.
+    pub const KERNEL: &Kernel = &COMPACT;
 
     pub fn new(window: usize) -> Self {
         Self { window, spans: Vec::new(), groups: 0, items: 0 }
@@ -54,19 +48,16 @@ impl Sieve {
     pub fn add(&mut self, mut items: Range<usize>, is_inside: bool) {
         while !items.is_empty() {
             let end = items.end.min((items.start / self.window + 1) * self.window);
-            for span in runs(items.start..end, Self::SPAN) {
-                self.spans.push(Span {
-                    first_group: self.groups as u32,
-                    first_triangle: span.start as u32,
-                    triangle_count: span.len() as u32,
-                    plane_count: u32::from(!is_inside),
-                    stop: u32::MAX,
-                    first_sides: self.groups as u32,
-                    ..Span::default()
-                });
-                self.groups += span.len().div_ceil(GROUP);
-                self.items += span.len();
-            }
+            let count = end - items.start;
+            self.spans.push(Span {
+                first_group: self.groups as u32,
+                first_triangle: items.start as u32,
+                triangle_count: count as u32,
+                plane_count: u32::from(!is_inside),
+                ..Span::default()
+            });
+            self.groups += count.div_ceil(GROUP);
+            self.items += count;
             items.start = end;
         }
     }
@@ -82,48 +73,35 @@ impl Sieve {
     ) -> Result<Sifted, GpuError> {
         let (gpu, groups) = (commands.gpu, self.groups);
         let ids = gpu.reused_buffer("sifted ids", Gpu::STORAGE | wgpu::BufferUsages::VERTEX, self.items.max(1))?;
-        let offsets = gpu.scratch("offsets", 4 * (groups + 1))?;
+        let sums = commands.zeros("sums", sum_words(groups))?;
         if groups == 0 {
-            commands.clear(offsets.view(0..4));
-            return Ok(Sifted { ids, offsets, groups });
+            return Ok(Sifted { ids, sums });
         }
-        let sides = gpu.scratch("sides", SIDES_WORDS * groups)?;
-        let sides = sides.view(0..SIDES_WORDS * groups);
-        let tables = |commands: &mut Commands, spans: &[Span], groups: usize, first_item: usize| {
-            let uniforms = Uniforms {
-                group_count: groups as u32,
-                span_count: spans.len() as u32,
-                wanted: [1, wants_outside.into()],
-                stride: stride as u32,
-                first_vertex: first_item as u32,
-                ..Uniforms::default()
-            };
-            Ok::<_, GpuError>((commands.table("portion", &[uniforms])?, commands.table("spans", spans)?))
+        let verdicts = gpu.scratch("verdicts", VERDICT_WORDS * groups)?;
+        let header = Header {
+            group_count: groups as u32,
+            span_count: self.spans.len() as u32,
+            wanted: [1, wants_outside.into()],
+            stride: stride as u32,
+            ..Header::default()
         };
-
-        let mut band: Vec<Span> = self.spans.iter().copied().filter(|span| span.plane_count > 0).collect();
-        let window_of = |span: &Span| span.first_triangle as usize / self.window;
-        for spans in band.chunk_by_mut(|a, b| window_of(a) == window_of(b)) {
-            let (window, mut threads) = (window_of(&spans[0]), 0);
-            for span in &mut *spans {
-                span.first_group = threads as u32;
-                threads += (span.triangle_count as usize).div_ceil(GROUP);
-            }
-            let (uniforms, spans) = tables(commands, spans, threads, window * self.window)?;
-            let bindings = [&[uniforms.view(), spans.view(), sides], shared, &[windows[window]]].concat();
-            commands.dispatch(classify, &bindings, threads)?;
+        for (nth, &window) in windows.iter().enumerate() {
+            let (first_vertex, vertex_count) = ((nth * self.window) as u32, (window.len / stride) as u32);
+            let band = Header { first_vertex, vertex_count, ..header }.upload(commands, &self.spans)?;
+            let bindings = [&[band.view(), verdicts.view(), sums.view()], shared, &[window]].concat();
+            commands.dispatch(classify, &bindings, groups)?;
         }
 
-        let (uniforms, spans) = tables(commands, &self.spans, groups, 0)?;
-        let (band, counts) = ([uniforms.view(), spans.view(), sides], offsets.view(0..4 * (groups + 1)));
-        // Nothing reads the tallies, and with no index buffer nothing touches the bindings for indices.
-        let tally_words = self.spans.len() * size_of::<Tally>() / 4;
-        let unread = gpu.scratch("tallies", tally_words)?;
-        let (unread, unbound) = (unread.view(0..tally_words), spans.view());
-        commands.dispatch(&COUNT, &[&band[..], &[counts, unread]].concat(), groups)?;
-        commands.scan(&offsets, groups + 1)?;
-        let own = [counts, unbound, unbound, unread, ids.view(0..self.items)];
-        commands.dispatch(&COMPACT, &[&band[..], &own].concat(), groups)?;
-        Ok(Sifted { ids, offsets, groups })
+        // With no index buffer and no room for records, nothing touches the stand-ins for those.
+        let (band, unwritten) =
+            (header.upload(commands, &self.spans)?, gpu.scratch("stand-in", 2 * Limits::ALIGNMENT)?);
+        let [kept_indices, records] = [0, Limits::ALIGNMENT].map(|start| View { start, len: 4, ..unwritten.view() });
+        let (band, kept_ids) = (band.view(), ids.view(0..self.items));
+        commands.dispatch(
+            &COMPACT,
+            &[band, verdicts.view(), sums.view(), band, band, kept_indices, kept_ids, records],
+            groups,
+        )?;
+        Ok(Sifted { ids, sums })
     }
 }

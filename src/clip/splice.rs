@@ -4,163 +4,122 @@ use foldhash::HashMap;
 
 use super::cap_vertex::CapFrame;
 use super::outcome::Subject;
-use super::record::Record;
+use super::part::{Part, Triangles};
+use super::passes::Landed;
+use super::rows::Rows;
+use super::shape::Shape;
 use super::task::Task;
 use super::{CapSubmesh, Options};
-use crate::cap::{INSIDE, Patch, Recipe, Shell};
-use crate::mesh::set_floats;
+use crate::cap::{INSIDE, Patch, Piece, Shell};
 use crate::{Origin, Submesh, Topology};
 
-/// What a cut adds to a mesh. Both parts share its vertices and submeshes.
+/// What a cut makes of a mesh that it splits. Both parts share their vertices.
+#[derive(Default)]
 pub(super) struct Splice {
     /// Whole vertices, numbered from the end of the source's.
     pub vertices: Vec<u32>,
-    /// For each part and submesh.
-    pub triangles: [Vec<Triangles>; 2],
-    /// The source's, then any new ones for caps. Their ranges are stale.
-    pub submeshes: Vec<Submesh>,
-    pub shells: Vec<Shell>,
+    /// Those that are wanted.
+    pub parts: [Option<Part>; 2],
     /// For each cap, its submesh.
     pub cap_submeshes: Vec<usize>,
     /// For each cap, its plane and the id of a triangle on its rim.
     pub caps: Vec<(u32, u32)>,
 }
 
-#[derive(Default, Clone)]
-pub(super) struct Triangles {
-    pub indices: Vec<u32>,
-    pub ids: Vec<u32>,
-}
-
 impl Splice {
-    /// `records` are the patch's owners.
-    pub fn new(task: &Task, subject: Subject, patch: &Patch, records: &[Record], options: &Options) -> Self {
-        let shape = subject.shape;
-        let (vertices, triangles, cap_submeshes, caps) = Default::default();
-        let mut splice = Self {
-            vertices,
-            triangles,
-            submeshes: shape.submeshes.clone(),
-            shells: shape.shells.clone(),
-            cap_submeshes,
-            caps,
-        };
+    pub fn new(task: &Task, subject: Subject, patch: &Patch, landed: &[Landed], options: &Options) -> Self {
+        let (mut splice, mut new) = (Self::default(), Vec::new());
         if let Some(caps) = &options.caps {
-            splice.choose_cap_submeshes(patch, &caps.submesh);
+            new = splice.choose_cap_submeshes(subject.shape, patch, &caps.submesh);
         }
 
-        let stride = subject.layout.words;
-        let rows = blend_rows(task, subject, patch, records);
-        let row = |vertex: u32| &rows[vertex as usize * stride..][..stride];
-        let own_index = |recipe: &Recipe| if let Recipe::Source { index, .. } = recipe { *index } else { u32::MAX };
-        let mut numbers: Vec<u32> = patch.vertices.recipes.iter().map(own_index).collect();
-        let mut new = NewVertices { words: Vec::with_capacity(rows.len()), next: subject.vertex_count as u32 };
-        // A cut vertex gets a number only once a triangle uses it.
-        let mut shared = |new: &mut NewVertices, vertex: u32| {
-            if numbers[vertex as usize] == u32::MAX {
-                numbers[vertex as usize] = new.push(row(vertex));
+        let (vertices, stride) = (&patch.vertices, subject.layout.words);
+        let rows = Rows::new(task, subject, vertices, landed);
+        let frame = |cap, part| CapFrame::new(task, subject.layout, cap, part, options.caps.as_ref()?.uv_scale);
+
+        // A cut vertex joins the mesh only if a triangle uses it.
+        let mut is_used = vec![false; vertices.count()];
+        for part in options.keep.wanted() {
+            patch.pieces[part]
+                .iter()
+                .flat_map(|piece| &piece.corners)
+                .for_each(|&vertex| is_used[vertex as usize] = true);
+        }
+        let shared_caps = patch.caps.iter().filter(|_| !CapFrame::is_needed(subject.layout));
+        shared_caps.flat_map(|cap| &cap.vertices).for_each(|&vertex| is_used[vertex as usize] = true);
+        let (mut numbers, mut next) = (Vec::with_capacity(vertices.count()), subject.vertex_count as u32);
+        numbers.extend_from_slice(&vertices.indices);
+        splice.vertices.reserve(vertices.blends.len() * stride);
+        for run in is_used[numbers.len()..].chunk_by(|a, b| a == b) {
+            let first = numbers.len() - vertices.indices.len();
+            numbers.extend(next..next + run.len() as u32);
+            if run[0] {
+                splice.vertices.extend_from_slice(rows.of_blends(first..first + run.len()));
+                next += run.len() as u32;
             }
-            numbers[vertex as usize]
-        };
+        }
 
         for part in options.keep.wanted() {
-            let mut lists = vec![Triangles::default(); splice.submeshes.len()];
-            for piece in &patch.pieces[part] {
-                let owner = patch.owners[piece.owner as usize];
-                let list = &mut lists[owner.submesh as usize];
-                list.indices.extend(piece.corners.iter().map(|&vertex| shared(&mut new, vertex)));
-                list.ids.push(owner.id);
+            let mut lists = vec![Triangles::default(); subject.shape.submeshes.len() + new.len()];
+            let owner = |piece: &Piece| patch.owners[piece.owner as usize];
+            for pieces in patch.pieces[part].chunk_by(|a, b| owner(a).submesh == owner(b).submesh) {
+                let list = &mut lists[owner(&pieces[0]).submesh as usize];
+                list.corners.extend(pieces.iter().map(|piece| renumbered(piece.corners, &numbers)));
+                list.ids.extend(pieces.iter().map(|piece| owner(piece).id));
             }
             for (nth, (cap, &submesh)) in patch.caps.iter().zip(&splice.cap_submeshes).enumerate() {
-                let frame = options
-                    .caps
-                    .as_ref()
-                    .and_then(|caps| CapFrame::new(task, subject.layout, cap, part, caps.uv_scale));
-                let number = |&vertex: &u32| match &frame {
-                    None => shared(&mut new, vertex),
+                let numbers: Vec<u32> = match frame(cap, part) {
+                    None => cap.vertices.iter().map(|&vertex| numbers[vertex as usize]).collect(),
                     Some(frame) => {
-                        let (start, number) = (new.words.len(), new.push(row(vertex)));
-                        frame.apply(patch.vertices.position(vertex), &mut new.words[start..]);
-                        number
+                        for &vertex in &cap.vertices {
+                            let start = splice.vertices.len();
+                            rows.push(vertex, &mut splice.vertices);
+                            frame.apply(vertices.position(vertex), &mut splice.vertices[start..]);
+                        }
+                        next += cap.vertices.len() as u32;
+                        (next - cap.vertices.len() as u32..next).collect()
                     }
                 };
-                let numbers: Vec<u32> = cap.vertices.iter().map(number).collect();
-                let order = if part == INSIDE { [0, 1, 2] } else { [0, 2, 1] };
+                let wound = |&[a, b, c]: &[u32; 3]| if part == INSIDE { [a, b, c] } else { [a, c, b] };
                 let list = &mut lists[submesh];
-                list.indices.reserve(3 * cap.triangles.len());
-                for triangle in &cap.triangles {
-                    list.indices.extend(order.map(|corner| numbers[triangle[corner] as usize]));
-                }
-                list.ids.resize(list.indices.len() / 3, Origin::CAP | (subject.cap_count + nth) as u32);
+                list.corners.extend(cap.triangles.iter().map(|triangle| renumbered(wound(triangle), &numbers)));
+                list.ids.resize(list.corners.len(), Origin::CAP | (subject.cap_count + nth) as u32);
             }
-            splice.triangles[part] = lists;
+            splice.parts[part] = Some(Part::new(task, part, landed, (subject.shape, &new), lists));
         }
-        Self { vertices: new.words, ..splice }
+        splice
     }
 
-    fn choose_cap_submeshes(&mut self, patch: &Patch, choice: &CapSubmesh) {
+    /// Returns the submeshes that must be added.
+    fn choose_cap_submeshes(&mut self, shape: &Shape, patch: &Patch, choice: &CapSubmesh) -> Vec<(Submesh, Shell)> {
+        let mut new = Vec::new();
         let mut of_object: HashMap<u32, usize> = HashMap::default();
         if let CapSubmesh::Named(name) = choice {
-            let named =
-                self.submeshes.iter().enumerate().filter(|(_, s)| s.name == *name && s.topology == Topology::Triangles);
+            let named = shape
+                .submeshes
+                .iter()
+                .enumerate()
+                .filter(|(_, s)| s.name == *name && s.topology == Topology::Triangles);
             of_object.extend(named.rev().map(|(index, submesh)| (submesh.object, index)));
         }
         for cap in &patch.caps {
             let owner = patch.owners[cap.owner as usize];
             let on_rim = owner.submesh as usize;
-            let object = self.submeshes[on_rim].object;
+            let object = shape.submeshes[on_rim].object;
             self.caps.push((cap.plane as u32, owner.id));
             self.cap_submeshes.push(match choice {
                 CapSubmesh::Surface => on_rim,
                 CapSubmesh::Named(name) => *of_object.entry(object).or_insert_with(|| {
-                    self.shells.push(self.shells[on_rim]);
-                    self.submeshes.push(Submesh { object, ..Submesh::new(name, 0..0) });
-                    self.submeshes.len() - 1
+                    new.push((Submesh { object, ..Submesh::new(name, 0..0) }, shape.shells[on_rim]));
+                    shape.submeshes.len() + new.len() - 1
                 }),
             });
         }
+        new
     }
 }
 
-struct NewVertices {
-    words: Vec<u32>,
-    next: u32,
-}
-
-impl NewVertices {
-    fn push(&mut self, row: &[u32]) -> u32 {
-        self.words.extend(row.iter().copied());
-        self.next += 1;
-        self.next - 1
-    }
-}
-
-/// A whole vertex for each of the patch's, in bind pose.
-fn blend_rows(task: &Task, subject: Subject, patch: &Patch, records: &[Record]) -> Vec<u32> {
-    let (stride, recipes) = (subject.layout.words, &patch.vertices.recipes);
-    let position = |vertex: usize| patch.vertices.position(vertex as u32).to_array();
-    if stride == 3 {
-        return bytemuck::cast_vec((0..recipes.len()).map(position).collect::<Vec<_>>());
-    }
-    let mut rows = Vec::with_capacity(recipes.len() * stride);
-    for (vertex, recipe) in recipes.iter().enumerate() {
-        match (*recipe, subject.arrays) {
-            (Recipe::Source { index, .. }, Some(mesh)) => mesh.push_row(index as usize, &mut rows),
-            (Recipe::Source { corner, .. }, None) => {
-                // A posed record has the posed position in front.
-                let recorded = records[corner as usize / 3].vertex(corner as usize % 3);
-                rows.extend_from_slice(&recorded[recorded.len() - stride..]);
-            }
-            (Recipe::Between { ends, share }, _) => {
-                rows.resize((vertex + 1) * stride, 0);
-                let (earlier, row) = rows.split_at_mut(vertex * stride);
-                let [a, b] = ends.map(|end| &earlier[end as usize * stride..][..stride]);
-                subject.layout.blend(a, b, share, row);
-                if task.pose.is_none() {
-                    set_floats(row, 0, &position(vertex));
-                }
-            }
-        }
-    }
-    rows
+#[inline(always)]
+fn renumbered([a, b, c]: [u32; 3], numbers: &[u32]) -> [u32; 3] {
+    [numbers[a as usize], numbers[b as usize], numbers[c as usize]]
 }

@@ -1,11 +1,8 @@
 //! Moves whole meshes to the GPU and back.
 
-use std::sync::Arc;
-
 use glam::Vec3;
 
 use super::gpu_mesh::{Berth, Resident, Room, Root, Store};
-use super::lineage::Lineage;
 use super::shape::{GROUP, Shape};
 use super::{ClipError, Clipper, GpuMesh};
 use crate::gpu::{Buffer, GpuError};
@@ -35,7 +32,8 @@ impl Clipper {
         let berths = Store::allocate(&self.gpu, &meshes.iter().map(room).collect::<Vec<_>>(), false)?;
         let sorted = parallel::map(&meshes, |mesh| {
             let ids = sorted_triangles(mesh);
-            let triangles: Vec<[u32; 3]> = ids.iter().map(|&id| mesh.triangles()[id as usize]).collect();
+            let mut triangles = Vec::new();
+            parallel::extend(&mut triangles, &ids, |&id| mesh.triangles()[id as usize]);
             (Shape::new(mesh, &triangles), triangles, ids)
         });
 
@@ -57,7 +55,7 @@ impl Clipper {
                 origins: mesh.origins.clone(),
                 last_joint: last_joint(mesh),
             };
-            uploaded.push(GpuMesh::new(self, berth, shape, Arc::new(root), Lineage::default()));
+            uploaded.push(GpuMesh::new(self, berth, shape, root));
         }
         writers.iter_mut().try_for_each(|writer| writer.flush(self))?;
         Ok(uploaded)

@@ -32,6 +32,24 @@ impl Sides {
     }
 }
 
+/// The sides that either is on.
+impl std::ops::BitOr for Sides {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { inside: self.inside | other.inside, outside: self.outside | other.outside }
+    }
+}
+
+/// The sides that both are on.
+impl std::ops::BitAnd for Sides {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self { inside: self.inside & other.inside, outside: self.outside & other.outside }
+    }
+}
+
 /// A plane in a mesh's own space, rounded to `f32`. As in `shaders/shared/side.wgsl`.
 ///
 /// The normal's largest component is ±1, so solving for that coordinate puts a point on the plane with no division.

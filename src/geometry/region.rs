@@ -80,11 +80,16 @@ impl Region {
     }
 
     /// The planes as the kernels take them, for a mesh that `transform` places.
-    pub(crate) fn to_local(&self, transform: &Transform) -> Result<Vec<LocalPlane>, GeometryError> {
+    pub(crate) fn to_local(
+        &self,
+        transform: &Transform,
+    ) -> Result<impl Iterator<Item = Result<LocalPlane, GeometryError>>, GeometryError> {
         self.validate()?;
-        let planes: Vec<_> = self.planes.iter().map(|&plane| LocalPlane::new(transform.pull_back(plane))).collect();
-        let is_finite = planes.iter().all(|plane| plane.normal.is_finite() && plane.offset.is_finite());
-        is_finite.then_some(planes).ok_or(GeometryError::NonFinite { what: "transformed plane" })
+        Ok(self.planes.iter().map(|&plane| {
+            let plane = LocalPlane::new(transform.pull_back(plane));
+            let is_finite = plane.normal.is_finite() && plane.offset.is_finite();
+            is_finite.then_some(plane).ok_or(GeometryError::NonFinite { what: "transformed plane" })
+        }))
     }
 
     /// Fails if a cut would refuse this region.

@@ -86,6 +86,23 @@ impl<'a> View<'a> {
     }
 }
 
+/// Some words of a buffer, which it keeps alive.
+#[derive(Debug)]
+pub(crate) struct Slice {
+    pub(super) buffer: Buffer,
+    pub(super) words: Range<usize>,
+}
+
+impl Slice {
+    pub fn view(&self) -> View<'_> {
+        self.buffer.view(self.words.clone())
+    }
+
+    pub fn into_buffer(self) -> Buffer {
+        self.buffer
+    }
+}
+
 impl Gpu {
     /// What kernels and copies need of a buffer.
     pub const STORAGE: Usages = Usages::STORAGE.union(Usages::COPY_SRC).union(Usages::COPY_DST);
@@ -102,9 +119,9 @@ impl Gpu {
         Ok(Buffer(Arc::new(Lease { raw, label, pool: Arc::downgrade(&self.pool), is_reusable: true.into() })))
     }
 
-    /// A buffer for the kernels' own use.
-    pub fn scratch(&self, label: &'static str, len: usize) -> Result<Buffer, GpuError> {
-        self.reused_buffer(label, Self::STORAGE, len)
+    /// The start of a buffer, for the kernels' own use.
+    pub fn scratch(&self, label: &'static str, len: usize) -> Result<Slice, GpuError> {
+        Ok(Slice { buffer: self.reused_buffer(label, Self::STORAGE, len)?, words: 0..len })
     }
 
     /// A new buffer with no room to spare, for data that will live long.

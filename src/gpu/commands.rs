@@ -1,9 +1,8 @@
-//! Records uploads, copies and dispatches, and keeps their buffers out of the pool until the GPU is done.
-
-use wgpu::BufferUsages as Usages;
+//! Records copies and dispatches, and keeps their buffers out of the pool until the GPU is done.
 
 use super::timer::Timer;
-use super::{Buffer, Gpu, GpuError, Kernel, Limits, View};
+use super::upload::Page;
+use super::{Buffer, Gpu, GpuError, Kernel, Limits, Slice, View};
 
 /// An encoder that is being recorded into.
 pub(crate) struct Commands<'a> {
@@ -12,59 +11,18 @@ pub(crate) struct Commands<'a> {
     /// Left open, so that consecutive dispatches share it.
     pass: Option<wgpu::ComputePass<'static>>,
     in_use: Vec<Buffer>,
+    pub(super) page: Option<Page>,
     pub(super) timer: Option<Timer>,
-}
-
-/// Uploaded words, for a kernel to read.
-pub(crate) struct Table(Buffer, usize);
-
-impl Table {
-    pub fn view(&self) -> View<'_> {
-        self.0.view(0..self.1)
-    }
 }
 
 impl<'a> Commands<'a> {
     pub(super) fn new(gpu: &'a Gpu, encoder: &'a mut wgpu::CommandEncoder) -> Self {
-        Self { gpu, encoder, pass: None, in_use: Vec::new(), timer: None }
+        Self { gpu, encoder, pass: None, in_use: Vec::new(), page: None, timer: None }
     }
 
     pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
         self.pass = None;
         self.encoder
-    }
-
-    /// Uploads `items` into a buffer of their own, which can be bound as a uniform or as storage.
-    pub fn table<T: bytemuck::Pod>(&mut self, label: &'static str, items: &[T]) -> Result<Table, GpuError> {
-        let len = (size_of_val(items) / 4).max(1);
-        let buffer = self.gpu.reused_buffer(label, Gpu::STORAGE | Usages::UNIFORM, len)?;
-        self.write(&buffer, 0, &[bytemuck::cast_slice(items)])?;
-        Ok(Table(buffer, len))
-    }
-
-    /// Writes `parts` one after another from word `start`. Unlike `Queue::write_buffer`, this happens in the
-    /// encoder's order and reuses its staging buffer.
-    pub fn write(&mut self, target: &Buffer, start: usize, parts: &[&[u32]]) -> Result<(), GpuError> {
-        let len: usize = parts.iter().map(|part| part.len()).sum();
-        if len == 0 {
-            return Ok(());
-        }
-        let staging = self.gpu.reused_buffer("staging", Usages::MAP_WRITE | Usages::COPY_SRC, len)?;
-        let mut mapped = staging.view(0..len).slice().get_mapped_range_mut().map_err(|_| GpuError::DeviceLost)?;
-        let mut at = 0;
-        for bytes in parts.iter().map(|part| bytemuck::cast_slice::<u32, u8>(part)) {
-            mapped.slice(at..at + bytes.len()).copy_from_slice(bytes);
-            at += bytes.len();
-        }
-        drop(mapped);
-        staging.raw().unmap();
-        self.copy(staging.view(0..len), target, start);
-        // It may rejoin the pool only once it is mapped again, which never happens if the encoder is dropped.
-        staging.set_reusable(false);
-        let raw = staging.raw().clone();
-        let on_mapped = move |result: Result<(), _>| staging.set_reusable(result.is_ok());
-        self.encoder().map_buffer_on_submit(&raw, wgpu::MapMode::Write, .., on_mapped);
-        Ok(())
     }
 
     pub fn copy(&mut self, source: View, target: &Buffer, start: usize) {
@@ -75,9 +33,12 @@ impl<'a> Commands<'a> {
         self.hold(target);
     }
 
-    pub fn clear(&mut self, view: View) {
-        self.encoder().clear_buffer(view.buffer.raw(), view.bytes().start, Some(4 * view.len as u64));
-        self.hold(view.buffer);
+    /// Scratch that starts as zeros.
+    pub fn zeros(&mut self, label: &'static str, len: usize) -> Result<Slice, GpuError> {
+        let zeros = self.gpu.scratch(label, len)?;
+        self.encoder().clear_buffer(zeros.buffer.raw(), 0, Some(4 * len as u64));
+        self.hold(&zeros.buffer);
+        Ok(zeros)
     }
 
     /// Runs `kernel` on at least `threads` threads, which must be within the limit.
@@ -111,6 +72,7 @@ impl<'a> Commands<'a> {
 
 impl Drop for Commands<'_> {
     fn drop(&mut self) {
+        self.close_page();
         let in_use = std::mem::take(&mut self.in_use);
         self.encoder().on_submitted_work_done(move || drop(in_use));
     }

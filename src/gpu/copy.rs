@@ -67,11 +67,10 @@ impl Copies {
                 (count, len) = (count + 1, len + parts[count].0.len());
             }
             let (now, later) = parts.split_at(count);
-            let upload = commands.gpu.scratch("upload", len)?;
-            commands.write(&upload, 0, &now.iter().map(|&(words, ..)| words).collect::<Vec<_>>())?;
-            let mut at = 0;
+            let upload = commands.table_of_parts(&now.iter().map(|&(words, ..)| words).collect::<Vec<_>>())?;
+            let mut at = upload.words.start;
             for &(words, destination, start) in now {
-                self.add(upload.view(at..at + words.len()), destination, start);
+                self.add(upload.buffer.view(at..at + words.len()), destination, start);
                 at += words.len();
             }
             parts = later;
@@ -84,10 +83,10 @@ impl Copies {
         for Route { source, destination, runs } in self.routes {
             // A software adapter's command is a `memcpy`, which no kernel can match. A GPU copies faster in a kernel,
             // but a dispatch costs it as much as a few short commands.
-            let is_few = runs.len() <= 8;
+            let (is_few, is_allowed) = (runs.len() <= 8, source.raw().usage().contains(wgpu::BufferUsages::COPY_SRC));
             let mut blocks = Vec::new();
             for run in runs {
-                if commands.gpu.is_software || (is_few && run.len <= 1 << 18) {
+                if is_allowed && (commands.gpu.is_software || (is_few && run.len <= 1 << 18)) {
                     let start = run.source as usize;
                     commands.copy(source.view(start..start + run.len as usize), &destination, run.destination as usize);
                 } else {
@@ -133,7 +132,7 @@ fn dispatch(
         run.source -= from.start as u32;
         run.destination -= to.start as u32;
     }
-    let table = commands.table("copy runs", &runs[..count])?;
+    let table = commands.table(&runs[..count])?;
     commands.dispatch(&COPY, &[table.view(), source.view(from), destination.view(to)], count * Limits::WORKGROUP)?;
     Ok(count)
 }
@@ -155,7 +154,8 @@ mod tests {
                 lengths.iter().map(|len| (random.usize(..99_999), len)).map(|(at, len)| at..at + len).collect();
             let expected: Vec<u32> = ranges.iter().flat_map(|range| &words[range.clone()]).copied().collect();
             let copied = run(&gpu, expected.len(), |commands| {
-                let (source, destination) = (gpu.scratch("source", words.len())?, gpu.scratch("copy", expected.len())?);
+                let source = gpu.scratch("source", words.len())?.into_buffer();
+                let destination = gpu.scratch("copy", expected.len())?.into_buffer();
                 commands.write(&source, 0, &[&words])?;
                 let (mut copies, mut at) = (Copies::default(), 0);
                 for range in &ranges {

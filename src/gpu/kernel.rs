@@ -1,8 +1,9 @@
 //! Compute shaders, compiled when first used.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Gpu, GpuError, guarded};
+use crate::parallel;
 
 /// A WGSL module whose entry point is `main`, with bindings numbered from 0 in group 0.
 #[derive(Debug)]
@@ -25,14 +26,23 @@ macro_rules! kernel {
 }
 pub(crate) use kernel;
 
+type Compiled = (wgpu::ComputePipeline, wgpu::BindGroupLayout);
+
+/// Each has a lock of its own, so that several can be compiled at once.
 #[derive(Debug, Default)]
-pub(super) struct Pipelines(Mutex<foldhash::HashMap<&'static str, (wgpu::ComputePipeline, wgpu::BindGroupLayout)>>);
+pub(super) struct Pipelines(Mutex<foldhash::HashMap<&'static str, Arc<Mutex<Option<Compiled>>>>>);
 
 impl Gpu {
+    /// Compiles those of `kernels` that have not been, across the cores.
+    pub fn compile<'a>(&self, kernels: impl IntoIterator<Item = &'a Kernel>) -> Result<(), GpuError> {
+        parallel::map(kernels, |kernel| self.pipeline(kernel).map(drop)).into_iter().collect()
+    }
+
     /// Compiles `kernel` unless that has been done.
-    pub fn pipeline(&self, kernel: &Kernel) -> Result<(wgpu::ComputePipeline, wgpu::BindGroupLayout), GpuError> {
-        let mut pipelines = self.pipelines.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(compiled) = pipelines.get(kernel.name) {
+    pub(super) fn pipeline(&self, kernel: &Kernel) -> Result<Compiled, GpuError> {
+        let slot = lock(&self.pipelines.0).entry(kernel.name).or_default().clone();
+        let mut slot = lock(&slot);
+        if let Some(compiled) = &*slot {
             return Ok(compiled.clone());
         }
         let compiled = guarded(&self.device, || {
@@ -49,7 +59,10 @@ impl Gpu {
             let layout = pipeline.get_bind_group_layout(0);
             (pipeline, layout)
         })?;
-        pipelines.insert(kernel.name, compiled.clone());
-        Ok(compiled)
+        Ok(slot.insert(compiled).clone())
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! Adapters, buffers, dispatch, readback, scan and copy. Knows nothing of meshes.
+//! Adapters, buffers, dispatch, readback and copy. Knows nothing of meshes.
 //!
 //! Every size and offset here counts 32-bit words.
 
@@ -8,10 +8,10 @@ mod commands;
 mod copy;
 mod kernel;
 mod readback;
-mod scan;
 #[cfg(test)]
 pub(crate) mod testing;
 mod timer;
+mod upload;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::{Pin, pin};
@@ -21,11 +21,11 @@ use std::task::{Context, Poll, Waker};
 
 pub(crate) use adapter::request_device;
 pub use adapter::{adapters, choose_adapter};
-pub(crate) use buffer::{Buffer, View};
-pub(crate) use commands::{Commands, Table};
-pub(crate) use copy::Copies;
+pub(crate) use buffer::{Buffer, Slice, View};
+pub(crate) use commands::Commands;
 #[cfg(test)]
 pub(crate) use copy::Run;
+pub(crate) use copy::{COPY, Copies};
 pub(crate) use kernel::{Kernel, kernel};
 pub(crate) use readback::{Mapped, Readback};
 
@@ -97,9 +97,6 @@ pub(crate) struct Gpu {
 }
 
 impl Gpu {
-    /// The kernels that this folder dispatches.
-    pub const KERNELS: [&Kernel; 3] = [&scan::REDUCE, &scan::SCAN, &copy::COPY];
-
     pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let limits = Limits::of(&device);
@@ -112,11 +109,6 @@ impl Gpu {
             pool: Arc::default(),
             pipelines: kernel::Pipelines::default(),
         }
-    }
-
-    /// Those of [`Self::KERNELS`] that this adapter runs: a software one copies by command alone.
-    pub fn kernels(&self) -> impl Iterator<Item = &'static Kernel> {
-        Self::KERNELS.into_iter().filter(|kernel| !self.is_software || kernel.name != copy::COPY.name)
     }
 
     /// Records into someone else's encoder.

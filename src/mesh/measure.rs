@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use glam::DVec3;
 
 use super::{Mesh, Submesh, Topology};
+use crate::parallel::BLOCK;
 use crate::{ToVector, parallel};
 
 /// A crack is a hairline up to this share of its object's diagonal.
@@ -12,8 +13,8 @@ pub(crate) const HAIRLINE: f64 = 1e-5;
 
 /// A position's bits, with -0 as 0: equal exactly when the positions weld.
 #[inline]
-pub(crate) fn position_key(position: [f32; 3]) -> [u32; 3] {
-    position.map(|coordinate| if coordinate == 0.0 { 0 } else { coordinate.to_bits() })
+pub(crate) fn position_key([x, y, z]: [f32; 3]) -> [u32; 3] {
+    [(x + 0.0).to_bits(), (y + 0.0).to_bits(), (z + 0.0).to_bits()]
 }
 
 impl Mesh {
@@ -61,13 +62,13 @@ impl Mesh {
             return 0;
         }
         let hasher = foldhash::quality::FixedState::default();
-        let hash = |&vertex: &u32| {
-            let [x, y, z] = position_key(self.positions[vertex as usize]).map(u64::from);
-            hasher.hash_one((x << 32 | y, z))
+        let hash = |vertex: u32| {
+            let [x, y, z] = position_key(self.positions[vertex as usize]);
+            hasher.hash_one((x, y, z))
         };
         let edge = |a: u64, b: u64| a.wrapping_mul(b.rotate_left(32)).wrapping_sub(b.wrapping_mul(a.rotate_left(32)));
-        let of_triangle = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.each_ref().map(hash);
+        let of_triangle = |&[a, b, c]: &[u32; 3]| {
+            let [a, b, c] = [hash(a), hash(b), hash(c)];
             edge(a, b).wrapping_add(edge(b, c)).wrapping_add(edge(c, a))
         };
         let blocks = self.triangles()[submesh.triangles()].chunks(BLOCK);
@@ -76,11 +77,9 @@ impl Mesh {
     }
 
     fn sum(&self, term: impl Fn([DVec3; 3]) -> f64 + Sync) -> f64 {
-        let corners = |triangle: &[u32; 3]| triangle.map(|vertex| self.positions[vertex as usize].to_vector());
+        let position = |vertex: u32| glam::Vec3::from(self.positions[vertex as usize]).as_dvec3();
+        let corners = |&[a, b, c]: &[u32; 3]| [position(a), position(b), position(c)];
         let sums = parallel::map(self.triangles().chunks(BLOCK), |block| block.iter().map(corners).map(&term).sum());
         sums.into_iter().fold(0.0, |total: f64, sum: f64| total + sum)
     }
 }
-
-/// Triangles in one task.
-const BLOCK: usize = 1 << 16;

@@ -17,7 +17,7 @@ use std::ops::Range;
 pub use attribute::{Attribute, Field, Scalar, Semantic};
 pub(crate) use cluster::{ClusterTree, morton_order, runs, tighten};
 pub use layout::VertexLayout;
-pub(crate) use layout::{set_floats, vector_at};
+pub(crate) use layout::set_floats;
 pub(crate) use measure::{HAIRLINE, position_key};
 pub use origin::Origin;
 pub use pieces::Piece;
@@ -25,7 +25,7 @@ pub use pose::Pose;
 pub use submesh::{Submesh, Topology};
 pub(crate) use subset::compact_indices;
 
-use crate::Bounds;
+use crate::{Bounds, parallel};
 
 /// Arrays that do not make a mesh.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -141,8 +141,10 @@ impl Mesh {
     }
 
     /// The positions of a triangle's corners.
+    #[inline]
     pub fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {
-        self.triangles()[triangle].map(|vertex| self.positions[vertex as usize])
+        let [a, b, c] = self.triangles()[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 
     /// All per-vertex data besides positions.
@@ -211,7 +213,8 @@ pub(crate) fn check_positions(positions: &[[f32; 3]]) -> Result<(), MeshError> {
 }
 
 /// `position`, for faults that are rare: the first pass has no early exit, so it vectorises.
-fn first_where<T>(items: &[T], is_faulty: impl Fn(&T) -> bool) -> Option<usize> {
-    let any = items.iter().fold(false, |any, item| any | is_faulty(item));
+fn first_where<T: Sync>(items: &[T], is_faulty: impl Fn(&T) -> bool + Sync) -> Option<usize> {
+    let has_fault = |block: &[T]| block.iter().fold(false, |any, item| any | is_faulty(item));
+    let any = parallel::map(items.chunks(16 * parallel::BLOCK), has_fault).contains(&true);
     any.then(|| items.iter().position(is_faulty)).flatten()
 }

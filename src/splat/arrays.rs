@@ -39,7 +39,7 @@ impl Clipper {
             sieve.add(0..portion.len(), false);
             running.take().map_or(Ok(()), |last| cropped.extend(gpu, last))?;
             running = Some(gpu.submit(|commands| {
-                let shapes = commands.table("splat shapes", &shapes)?;
+                let shapes = commands.table(&shapes)?;
                 let sifted = plan.record(commands, &sieve, (&[shapes.view()], stride), true)?;
                 let totals = commands.read("crop totals readback", sifted.totals())?;
                 let ids = commands.read("crop readback", sifted.ids.view(0..portion.len()))?;
@@ -52,8 +52,7 @@ impl Clipper {
 
     /// Compiles the kernels for splats now, so that the first crop does not have to.
     pub fn warm_up_splats(&self) -> Result<(), GpuError> {
-        let kernels = [&CLASSIFY].into_iter().chain(Sieve::KERNELS).chain(self.gpu.kernels());
-        kernels.into_iter().try_for_each(|kernel| self.gpu.pipeline(kernel).map(drop))
+        self.gpu.compile([&CLASSIFY, Sieve::KERNEL])
     }
 }
 

@@ -8,7 +8,7 @@ use crate::clip::{Sieve, Sifted};
 use crate::geometry::LocalPlane;
 use crate::gpu::{Commands, GpuError, Kernel, View, kernel};
 
-pub(crate) static CLASSIFY: Kernel = kernel!("splat/classify", "band", "side");
+pub(crate) static CLASSIFY: Kernel = kernel!("splat/classify", "band", "count", "side");
 
 /// Mirrors `Rules` in `shaders/splat/classify.wgsl`.
 #[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -109,7 +109,7 @@ impl Plan {
         within.min(-kill).min(self.is_by_center().into())
     }
 
-    /// Records classify, count, scan and compact. `shapes` is each window of the sieve, and the words in a shape.
+    /// Records classify and compact. `shapes` is each window of the sieve, and the words in a shape.
     pub fn record(
         &self,
         commands: &mut Commands,
@@ -119,8 +119,8 @@ impl Plan {
     ) -> Result<Sifted, GpuError> {
         // A binding cannot be empty.
         let unread = [bytemuck::Zeroable::zeroed()];
-        let tests = commands.table("crop tests", if self.tests.is_empty() { &unread } else { &self.tests[..] })?;
-        let rules = commands.table("crop rules", &[self.rules])?;
+        let tests = commands.table(if self.tests.is_empty() { &unread } else { &self.tests[..] })?;
+        let rules = commands.table(&[self.rules])?;
         sieve.record(commands, &CLASSIFY, &[rules.view(), tests.view()], shapes, wants_outside)
     }
 }

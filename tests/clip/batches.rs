@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 
 use fastrand::Rng;
-use meshclip::glam::DMat4;
+use meshclip::glam::{DMat4, DVec3};
 use meshclip::{Attribute, Cut, Keep, Mesh, Options, Origin, Placement, Plane, Region, Transform};
 
-use crate::solids::{awkward_region, below, direction, solid};
+use crate::solids::{awkward_region, below, direction, inside_out, joined, moved, solid, voxels};
 use crate::support::{Parts, assert_near, from_arrays, gpu, open_edges, resident};
 
 #[test]
@@ -87,6 +87,42 @@ fn a_result_is_cut_again_without_leaving_the_gpu() {
             Origin::Cap { plane } => assert!(plane == 0 && (100..112).contains(&label)),
         }
     }
+}
+
+#[test]
+fn a_part_is_cut_as_its_copy_in_host_memory_is() {
+    let rings =
+        [Mesh::ring(20_000), moved(Mesh::ring(9000), DMat4::from_rotation_x(1.0) * DMat4::from_scale([0.4; 3].into()))];
+    let mut mesh = gpu().upload(&joined(&rings, true)).unwrap();
+    let (mut random, options) = (Rng::with_seed(7), Keep::Both.into());
+    for round in 0..24 {
+        let (center, is_carving) = (direction(&mut random) * DVec3::new(1.0, 1.0, 0.2), round % 4 != 3);
+        let region = match is_carving {
+            true => Region::aabb(center - 0.3, center + 0.3).unwrap(),
+            false => Plane::new(center.normalize(), 1.1).into(),
+        };
+        let copy = gpu().read(&mesh).unwrap();
+        let expected = from_arrays(gpu(), &[Cut::new(&copy, &region)], &options).remove(0);
+        let clipped = gpu().start(&[Cut::new(&mesh, &region)], &options).unwrap().wait().unwrap().remove(0);
+        mesh = if is_carving { &clipped.outside } else { &clipped.inside }.clone().unwrap();
+        let found = Parts::new(clipped, |part| gpu().read(&part).unwrap());
+        for (found, expected) in found.both().into_iter().zip(expected.both()) {
+            assert_eq!((open_edges(found), found.triangles().len()), (0, expected.triangles().len()), "round {round}");
+            assert_near(found.area(), expected.area(), 1e-5);
+            assert_near(found.volume(), expected.volume(), 1e-6);
+        }
+    }
+}
+
+#[test]
+fn what_an_earlier_cut_removed_no_longer_lies_outside_a_plane() {
+    let rooms = gpu().upload(&inside_out(&voxels([12, 12, 30].into(), |cell| !(8..20).contains(&cell.z)))).unwrap();
+    let keep_below = |mesh: &meshclip::GpuMesh, height| {
+        gpu().start(&[Cut::new(mesh, &below(height).into())], &Keep::Both.into()).unwrap().wait().unwrap().remove(0)
+    };
+    // The lower room's ceiling faces down, so it goes outside for as long as anything else is there.
+    let lower = keep_below(&rooms, 10.0).inside.unwrap();
+    assert_eq!(keep_below(&lower, 8.0).placement, Placement::Inside);
 }
 
 #[test]

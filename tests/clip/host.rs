@@ -10,7 +10,10 @@ use crate::solids::below;
 use crate::support::{clipper_with, floats, gpu, open_edges, resident};
 
 pub fn buffer(clipper: &Clipper, bytes: &[u8]) -> wgpu::Buffer {
-    let usage = BufferUsages::STORAGE | BufferUsages::COPY_DST;
+    buffer_with(clipper, bytes, BufferUsages::STORAGE | BufferUsages::COPY_DST)
+}
+
+pub fn buffer_with(clipper: &Clipper, bytes: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     clipper.device().create_buffer_init(&wgpu::util::BufferInitDescriptor {
         label: Some("host"),
         contents: bytes,

@@ -1,9 +1,11 @@
 //! Meshes larger than a binding or a dispatch, on devices with tiny limits.
 
-use meshclip::{Attribute, ClipError, Clipper, Cut, GpuError, Keep, Mesh, Plane, Pose, Region, Semantic, wgpu};
+use meshclip::{
+    Attribute, ClipError, Clipper, Cut, GpuError, Keep, Mesh, Options, Plane, Pose, Region, Semantic, wgpu,
+};
 
-use crate::host::{buffer, plain};
-use crate::solids::{below, joined, voxels};
+use crate::host::{buffer, buffer_with, plain};
+use crate::solids::{below, joined, triangles_of, voxels};
 use crate::support::{assert_near, clipper_with, from_arrays, gpu, open_edges, resident};
 
 fn tiny(binding: u64, workgroups: u32, buffer: u64) -> Clipper {
@@ -49,6 +51,28 @@ fn a_mesh_cut_in_parts_gives_the_same_bytes() {
     assert!(expected.iter().all(|parts| parts.both().map(open_edges) == [0, 0]));
     assert!(everything(&tiny(16 << 10, 65_535, 1 << 20)) == expected, "small bindings");
     assert!(everything(&tiny(128 << 20, 2, 256 << 20)) == expected, "small dispatches");
+}
+
+#[test]
+fn triangles_keep_their_order_on_both_sides_of_every_level_of_sums() {
+    let (ring, region) = (Mesh::ring(270_000), Region::from(Plane::new([0.1, 0.05, 1.0], 0.03)));
+    let options = Options { caps: None, ..Keep::Both.into() };
+    let can_be_copied = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+    let positions = buffer_with(gpu(), bytemuck::cast_slice(ring.positions()), can_be_copied);
+    for count in [512, 8192, 131_072, 262_144].into_iter().flat_map(|limit| [limit - 1, limit, limit + 1]) {
+        let mesh = Mesh::new(ring.positions(), &ring.indices()[..3 * count]).unwrap();
+        // An import has no bounds, so all of it is band.
+        let imported = gpu().import(&plain(&positions, &buffer(gpu(), bytemuck::cast_slice(mesh.indices())))).unwrap();
+        let found = resident(gpu(), &[Cut::new(&imported, &region)], &options).remove(0);
+        for (part, sign) in found.both().into_iter().zip([1.0, -1.0]) {
+            let is_clear = |corner: &[f32; 3]| sign * region.planes()[0].distance(*corner) > 1e-6;
+            let whole: Vec<_> =
+                triangles_of(&mesh).into_iter().filter(|corners| corners.iter().all(is_clear)).collect();
+            let kept: Vec<_> = triangles_of(part).into_iter().filter(|corners| corners.iter().all(is_clear)).collect();
+            assert!(!whole.is_empty() && kept == whole, "{count} triangles");
+        }
+        assert_near(found.inside.area() + found.outside.area(), mesh.area(), 1e-6);
+    }
 }
 
 #[test]

@@ -4,6 +4,8 @@ mod attributes;
 mod batches;
 mod cases;
 mod characters;
+#[path = "../devices/mod.rs"]
+mod devices;
 mod errors;
 mod host;
 mod imperfect;

@@ -1,22 +1,10 @@
 //! Devices, and checks that trust nothing in the library.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
-use meshclip::{Clipped, Clipper, Cut, Keep, Mesh, Options, Region, Report, wgpu};
+use meshclip::{Clipped, Clipper, Cut, Keep, Mesh, Options, Region, Report};
 
-/// Fails, rather than skips, where there is no adapter.
-pub fn clipper_with(required_limits: wgpu::Limits) -> Clipper {
-    let adapter = meshclip::choose_adapter(None, false).unwrap_or_else(|error| panic!("{error}"));
-    let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-    let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
-    Clipper::from_device(&device, &queue)
-}
-
-pub fn gpu() -> &'static Clipper {
-    static SHARED: LazyLock<Clipper> = LazyLock::new(|| clipper_with(wgpu::Limits::default()));
-    &SHARED
-}
+pub use crate::devices::{clipper_with, gpu};
 
 /// Both parts in host memory, with an empty mesh for none.
 #[derive(Debug, Clone, PartialEq)]

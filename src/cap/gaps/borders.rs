@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::distance_to_edge;
 use crate::Bounds;
 use crate::cap::rim::Rim;
 use crate::cap::stitch::Edge;
@@ -31,7 +32,7 @@ impl Rim<'_> {
                     cluster.items.filter(|_| cluster.is_leaf).map(|at| order[at] as usize).map(|i| (i, &all[i]))
                 {
                     if self.shell(other.owner).body == self.shell(edge.owner).body
-                        && self.distance_to_edge(point, [other.from, other.to]) <= hairline
+                        && distance_to_edge(point, ends(other)) <= hairline
                     {
                         let agreement = heading(edge).dot(heading(other));
                         is_cut |= i >= kept.len() && agreement.abs() > 0.99;

@@ -6,15 +6,13 @@
 mod borders;
 mod pairing;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use self::pairing::{End, Route, pair_up};
 use super::close::Loop;
-use super::dedup::Recipe;
 use super::patch::OpenChain;
 use super::rim::Rim;
 use super::stitch::{Chain, Edge, Stitcher};
-use crate::Bounds;
 use crate::mesh::HAIRLINE;
 
 /// A crack that meets the plane at a glancing angle leaves a gap longer than it is wide, by up to this factor.
@@ -35,7 +33,7 @@ impl Rim<'_> {
         let mut bridged = Vec::new();
 
         if !open.is_empty() || !(border.is_empty() || removed_border.is_empty()) {
-            let extent = Bounds::around(vertices.points.iter().map(|point| point.position)).diagonal();
+            let extent = vertices.bounds().diagonal();
             let (border, mut cuts): (Vec<_>, _) =
                 self.weld_borders(&border, removed_border, extent).into_iter().partition(|edge| edge.is_border);
             cuts.extend(open.concat());
@@ -78,10 +76,8 @@ impl Rim<'_> {
         let hairline = |end: &End| self.hairline(end.owner, end.vertex, extent);
         let ends: Vec<End> = self.ends(&chains, false).collect();
         let reach = GLANCING * ends.iter().map(hairline).fold(0.0, f64::max);
-        let to_lip = |end: &End, other: &End| match self.patch.vertices.recipes[other.vertex as usize] {
-            Recipe::Between { ends, .. } => self.distance_to_edge(end.position, ends),
-            Recipe::Source { .. } => end.position.distance(other.position),
-        };
+        let to_lip =
+            |end: &End, other: &End| distance_to_edge(end.position, self.patch.vertices.edge_under(other.vertex));
         let is_crack = |a: &End, b: &End| {
             let hairline = hairline(a).max(hairline(b));
             let gap = a.position.distance(b.position);
@@ -160,10 +156,10 @@ impl Rim<'_> {
     fn length(&self, chain: &Chain) -> f64 {
         chain.iter().map(|edge| self.position(edge.from).distance(self.position(edge.to))).sum()
     }
+}
 
-    fn distance_to_edge(&self, point: DVec3, ends: [u32; 2]) -> f64 {
-        let [a, b] = ends.map(|end| self.position(end));
-        let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
-        point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
-    }
+fn distance_to_edge(point: DVec3, ends: [Vec3; 2]) -> f64 {
+    let [a, b] = ends.map(Vec3::as_dvec3);
+    let share = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
+    point.distance(a.lerp(b, share.clamp(0.0, 1.0)))
 }

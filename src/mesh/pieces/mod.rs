@@ -5,7 +5,7 @@ mod shells;
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::{Mesh, compact_indices};
+use super::Mesh;
 use crate::{Bounds, parallel};
 
 /// A connected part of a mesh. Its measures take a density of 1, and mean something only if it is closed.
@@ -45,32 +45,6 @@ impl Mesh {
             parallel::map(cavities::with_cavities(self, shells, &bodies), |triangles| Piece::new(self, &triangles));
         pieces.sort_by(|a, b| b.volume.abs().total_cmp(&a.volume.abs()));
         pieces
-    }
-
-    /// The submesh that holds a triangle.
-    pub(crate) fn submesh_of(&self, triangle: usize) -> usize {
-        self.submeshes.partition_point(|submesh| submesh.triangles().end <= triangle)
-    }
-
-    /// The mesh of these triangles in these submeshes, which must hold them all. Both ascend. Its cost does not grow
-    /// with the rest of the mesh.
-    pub(crate) fn excerpt(&self, triangles: &[u32], submeshes: &[usize]) -> Self {
-        let mut indices = triangles.iter().map(|&t| self.triangles()[t as usize]).collect::<Vec<_>>().into_flattened();
-        let (first, last) = indices.iter().fold((u32::MAX, 0), |(first, last), &it| (first.min(it), last.max(it)));
-        indices.iter_mut().for_each(|index| *index -= first);
-        let mut vertices = compact_indices(&mut indices, (last + 1).saturating_sub(first) as usize);
-        vertices.iter_mut().for_each(|vertex| *vertex += first);
-        let place = |triangle: u32| triangles.partition_point(|&t| t < triangle) as u32;
-        let submeshes = submeshes.iter().map(|&number| &self.submeshes[number]);
-        Self {
-            indices,
-            submeshes: submeshes
-                .map(|it| it.with_triangles(place(it.triangles.start)..place(it.triangles.end)))
-                .collect(),
-            triangle_data: self.triangle_data.iter().map(|column| column.select(triangles)).collect(),
-            origins: triangles.iter().map(|&t| self.packed_origin(t as usize)).collect(),
-            ..self.select_vertices(&vertices, 0)
-        }
     }
 }
 

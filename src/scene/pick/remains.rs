@@ -27,7 +27,12 @@ impl Remains {
             Ok((cap.submesh, Surface::new(Mesh::new(points, cap.triangles.as_flattened())?.into(), Effort::Sorted)))
         };
         let caps = clipped.report.caps.iter().map(surface).collect::<Result<_, _>>()?;
-        Ok(Self { planes: region.to_local(placed)?, placement: clipped.placement, keep, caps })
+        Ok(Self {
+            planes: region.to_local(placed)?.collect::<Result<_, _>>()?,
+            placement: clipped.placement,
+            keep,
+            caps,
+        })
     }
 
     /// Whether the point where a ray crosses a triangle of the source is still there.

@@ -65,7 +65,7 @@ impl Bench<'_> {
             if all && cut == "plane" {
                 let [positions, indices] =
                     [bytemuck::cast_slice(mesh.positions()), bytemuck::cast_slice(mesh.indices())].map(|contents| {
-                        let usage = wgpu::BufferUsages::STORAGE;
+                        let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
                         clipper.device().create_buffer_init(&BufferInitDescriptor {
                             label: Some("host mesh"),
                             contents,
