@@ -145,14 +145,16 @@ impl Gpu {
 
     /// Drives a future that waits only for work that is already submitted, or that it submits itself.
     pub fn block_on<T, E: From<GpuError>>(&self, future: impl Future<Output = Result<T, E>>) -> Result<T, E> {
-        let mut future = pin!(future);
+        let (mut future, mut has_waited) = (pin!(future), false);
         loop {
             if let Some(result) = poll_once(future.as_mut()) {
                 return result;
             }
-            self.poll(true)?;
             // Another thread's poll may have taken our callback, and be about to run it.
-            std::thread::yield_now();
+            if std::mem::replace(&mut has_waited, true) {
+                std::thread::yield_now();
+            }
+            self.poll(true)?;
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Mesh, Submesh, runs};
+use super::{Mesh, runs};
 use crate::parallel::{self, BLOCK};
 
 impl Mesh {
