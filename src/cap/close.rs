@@ -20,9 +20,10 @@ impl Loop {
     /// Joins each edge to the next, across any gap between them.
     pub fn new(edges: &[Edge], is_bridged: bool, vertices: &Vertices) -> Self {
         let mut corners = Vec::with_capacity(edges.len());
-        for (edge, next) in edges.iter().zip(edges.iter().cycle().skip(1)) {
+        for (i, edge) in edges.iter().enumerate() {
+            let next = edges.get(i + 1).unwrap_or(&edges[0]);
             corners.push(edge.from);
-            if vertices.point(edge.to) != vertices.point(next.from) {
+            if edge.to != next.from && vertices.point(edge.to) != vertices.point(next.from) {
                 corners.push(edge.to);
             }
         }
@@ -36,6 +37,9 @@ impl Rim<'_> {
         self.cut_segments();
         let mut stitcher = Stitcher::default();
         for k in 0..self.cap_edges.len() {
+            if self.cap_edges[k].is_empty() && self.faces.iter().all(|face| face.clear >> k & 1 != 0) {
+                continue;
+            }
             let before = self.edges_in_plane(k);
             self.cut_faces(k);
             if self.setup.fills_caps || self.setup.lists_outlines {
@@ -106,7 +110,7 @@ impl Rim<'_> {
         let vertices = &self.patch.vertices;
         for group in nest(loops, &bodies, Projection::of_cap(k, vertices), vertices) {
             let mut edges = Vec::with_capacity(group.iter().map(|&i| loops[i].vertices.len()).sum());
-            group.iter().for_each(|&i| edges.extend(outline(&loops[i].vertices)));
+            group.iter().for_each(|&i| outline(&loops[i].vertices).for_each(|edge| edges.push(edge)));
             self.faces.push(Face::new(edges, Kind::Cap { plane: k }, loops[group[0]].owner, vertices));
         }
     }

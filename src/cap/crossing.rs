@@ -79,6 +79,10 @@ impl Rim<'_> {
         for (nth, vertex) in vertices.check_cuts() {
             crossings[nth].leaving = vertex;
         }
+        if let Some(crossing) = crossings.first() {
+            // Most meshes meet one plane, even of a region that has more.
+            self.cap_edges[usize::from(crossing.plane)].reserve(crossings.len());
+        }
         let probes: Vec<_> = crossings.iter().map(|crossing| vertices.probe(crossing.entering_edge())).collect();
         for (crossing, probe) in crossings.iter().zip(probes) {
             let &Crossing { reach, owner, leaving, plane, is_last_inside, is_removed, .. } = crossing;

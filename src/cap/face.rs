@@ -122,7 +122,8 @@ fn cut_by_triangles(mut edges: Vec<[u32; 2]>, plane: usize, k: usize, vertices: 
 
 /// The edges around a polygon.
 pub(super) fn outline(corners: &[u32]) -> impl Iterator<Item = [u32; 2]> {
-    corners.iter().zip(corners.iter().cycle().skip(1)).filter(|(a, b)| a != b).map(|(&a, &b)| [a, b])
+    let closing = corners.last().zip(corners.first()).map(|(&last, &first)| [last, first]);
+    corners.array_windows().copied().chain(closing).filter(|[a, b]| a != b)
 }
 
 /// Removes each edge that has a reverse, together with it.

@@ -108,11 +108,12 @@ impl Shape {
     fn new(edges: impl Iterator<Item = [DVec2; 2]>) -> Self {
         let (mut area, mut min, mut max) = (0.0, DVec2::INFINITY, DVec2::NEG_INFINITY);
         let (mut origin, mut longest) = (None, [DVec2::ZERO; 2]);
+        let mut most = 0.0;
         for [a, b] in edges {
             area += (a - *origin.get_or_insert(a)).perp_dot(b - a);
             (min, max) = (min.min(a), max.max(a));
-            if a.distance_squared(b) >= longest[0].distance_squared(longest[1]) {
-                longest = [a, b];
+            if a.distance_squared(b) >= most {
+                (longest, most) = ([a, b], a.distance_squared(b));
             }
         }
         let margin = 8.0 * f64::from(f32::EPSILON) * min.abs().max(max.abs()).max_element();

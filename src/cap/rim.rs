@@ -62,7 +62,7 @@ pub(crate) struct Rim<'a> {
 impl<'a> Rim<'a> {
     /// `triangles` is how many will be added.
     pub fn new(planes: Vec<LocalPlane>, setup: Setup<'a>, triangles: usize) -> Self {
-        let cap_edges = (0..planes.len()).map(|_| Vec::with_capacity(triangles / planes.len())).collect();
+        let cap_edges = vec![Vec::new(); planes.len()];
         let mut patch = Patch::new(Vertices::new(planes, triangles));
         patch.owners.reserve(triangles);
         for part in [INSIDE, OUTSIDE].into_iter().filter(|&part| setup.wanted[part]) {

@@ -62,7 +62,9 @@ impl Rim<'_> {
 
         let make = |is_bridged| move |chain: &Chain| Loop::new(chain, is_bridged, vertices);
         let loops = closed.iter().map(make(false)).chain(bridged.iter().map(make(true))).collect();
-        self.report(k, open);
+        if !open.is_empty() {
+            self.report(k, open);
+        }
         loops
     }
 
