@@ -83,12 +83,11 @@ impl Rim<'_> {
             // Most meshes meet one plane, even of a region that has more.
             self.cap_edges[usize::from(crossing.plane)].reserve(crossings.len());
         }
-        let probes: Vec<_> = crossings.iter().map(|crossing| vertices.probe(crossing.entering_edge())).collect();
-        for (crossing, probe) in crossings.iter().zip(probes) {
+        let found = vertices.find_cuts(&crossings, Crossing::entering_edge);
+        for (crossing, found) in crossings.iter().zip(found) {
             let &Crossing { reach, owner, leaving, plane, is_last_inside, is_removed, .. } = crossing;
-            let (edge, vertices) = (crossing.entering_edge(), &mut self.patch.vertices);
             let entering =
-                vertices.find_cut(edge, probe).unwrap_or_else(|| vertices.cut_source(edge, reach, plane.into()));
+                found.unwrap_or_else(|| self.patch.vertices.cut_source(crossing.entering_edge(), reach, plane.into()));
             if self.shell(owner).capped {
                 self.cap_edges[usize::from(plane)].push(Edge { from: entering, to: leaving, owner, is_border: false });
             }

@@ -14,7 +14,7 @@ use super::buckets::{Buckets, Link};
 use super::fill::Filled;
 use super::point::{Point, Segment, Spot};
 use crate::geometry::{LocalPlane, Sides};
-use crate::{Bounds, bits};
+use crate::{Bounds, bits, parallel};
 
 /// A corner of a triangle of the source, as the GPU classified it.
 #[derive(Debug, Clone, Copy)]
@@ -157,23 +157,25 @@ impl Vertices {
 
     /// Like [`Self::cut`], between two corners, which need no points. `reach` is the sides that either is on.
     pub(super) fn cut_source(&mut self, ends: [u32; 2], reach: Sides, k: usize) -> u32 {
-        self.find_cut(ends, self.probe(ends)).unwrap_or_else(|| {
-            let vertex = self.cut_unchecked(ends, reach, k, None);
-            self.source_cuts.link(self.blends.len() - 1);
-            vertex
-        })
+        if let Some(first) = self.first_cut(ends, self.probe(ends)) {
+            return self.share_cut(first, ends, None);
+        }
+        let vertex = self.cut_unchecked(ends, reach, k, None);
+        self.source_cuts.link(self.blends.len() - 1);
+        vertex
     }
 
-    /// The first step of [`Self::find_cut`]. It mostly misses the cache, and in a loop of its own the misses overlap.
-    #[inline(always)]
-    pub(super) fn probe(&self, ends: [u32; 2]) -> Link {
-        self.source_cuts.probe(self.places_of(ends))
-    }
-
-    /// The cut between two corners, if there was one between their places at the time of the `probe`.
-    #[inline(always)]
-    pub(super) fn find_cut(&mut self, ends: [u32; 2], probe: Link) -> Option<u32> {
-        self.first_cut(ends, probe).map(|first| self.share_cut(first, ends, None))
+    /// For each of many edges between corners, its cut if that is simple to find.
+    pub(super) fn find_cuts<T: Sync>(&self, items: &[T], edge_of: impl Fn(&T) -> [u32; 2] + Sync) -> Vec<Option<u32>> {
+        let (mut probes, mut found) = (Vec::new(), Vec::new());
+        // Each step may miss the cache. In a short loop of its own, the misses overlap.
+        parallel::extend(&mut probes, items, |item| (edge_of(item), self.probe(edge_of(item))));
+        parallel::extend(&mut found, &probes, |&(ends, probe)| {
+            let first = self.first_cut(ends, probe)?;
+            (self.indices_of(self.blends[first].ends) == self.indices_of(ends))
+                .then_some(self.first_blend + first as u32)
+        });
+        found
     }
 
     /// Cuts between two corners as if for the first time. Before any other kind of cut, call [`Self::check_cuts`].
@@ -203,6 +205,16 @@ impl Vertices {
     }
 
     #[inline(always)]
+    fn probe(&self, ends: [u32; 2]) -> Link {
+        self.source_cuts.probe(self.places_of(ends))
+    }
+
+    #[inline(always)]
+    fn indices_of(&self, [a, b]: [u32; 2]) -> [u32; 2] {
+        [self.indices[a as usize], self.indices[b as usize]]
+    }
+
+    #[inline(always)]
     fn places_of(&self, [a, b]: [u32; 2]) -> (u128, u128) {
         (bytemuck::cast(self.places[a as usize]), bytemuck::cast(self.places[b as usize]))
     }
@@ -214,11 +226,9 @@ impl Vertices {
     }
 
     /// The vertex between two corners at the point of the blend `first`. If one must be made, `spare` will do.
-    #[inline(always)]
     fn share_cut(&mut self, first: usize, ends: [u32; 2], spare: Option<u32>) -> u32 {
-        let indices_of = |[a, b]: [u32; 2]| [self.indices[a as usize], self.indices[b as usize]];
-        let ([a, b], vertex) = (indices_of(ends), self.first_blend + first as u32);
-        if indices_of(self.blends[first].ends) == [a, b] {
+        let ([a, b], vertex) = (self.indices_of(ends), self.first_blend + first as u32);
+        if self.indices_of(self.blends[first].ends) == [a, b] {
             return vertex;
         }
         let (point, new) = (self.point(vertex), spare.unwrap_or(self.count() as u32));

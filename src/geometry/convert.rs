@@ -15,8 +15,10 @@ pub trait ToMatrix {
 }
 
 impl<T: Into<f64>> ToVector for [T; 3] {
+    #[inline]
     fn to_vector(self) -> DVec3 {
-        self.map(T::into).into()
+        let [x, y, z] = self;
+        DVec3::new(x.into(), y.into(), z.into())
     }
 }
 
