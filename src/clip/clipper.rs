@@ -1,5 +1,7 @@
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+//! The handle that all cuts start from.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::band::Portion;
 use super::passes::{KERNELS, Landed};
@@ -13,8 +15,15 @@ use crate::gpu::{COPY, Gpu, GpuError, choose_adapter, request_device};
 #[derive(Debug, Clone)]
 pub struct Clipper {
     pub(crate) gpu: Arc<Gpu>,
-    /// The most records that a portion of the last cut had.
-    last_records: Arc<AtomicUsize>,
+    /// That of the last cut's portion with the most records.
+    last_load: Arc<Mutex<Load>>,
+}
+
+/// The size of a portion's band, and of its rim.
+#[derive(Debug, Clone, Copy, Default)]
+struct Load {
+    triangles: usize,
+    records: usize,
 }
 
 impl Clipper {
@@ -31,7 +40,7 @@ impl Clipper {
 
     /// Runs on the host's device. WebGPU's default limits are enough, and no optional feature is needed.
     pub fn from_device(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self { gpu: Arc::new(Gpu::new(device.clone(), queue.clone())), last_records: Arc::default() }
+        Self { gpu: Arc::new(Gpu::new(device.clone(), queue.clone())), last_load: Arc::default() }
     }
 
     /// The device that its buffers belong to.
@@ -71,15 +80,19 @@ impl Clipper {
         if self.gpu.is_software { GROUP } else { 16 * GROUP }
     }
 
-    /// A rim grows as the square root of its surface, and the next frame's is much like the last one's.
+    /// A rim grows as the square root of its surface, and the next frame's is much like the last one's. All the room
+    /// is read back, so a generous guess costs time too.
     pub(super) fn expected_records(&self, portion: &Portion) -> usize {
-        let from_size = (portion.triangles / 4).clamp(1024, 32 * portion.triangles.isqrt().max(32));
-        from_size.max(self.last_records.load(Ordering::Relaxed) * 5 / 4)
+        let Load { triangles, records } = *self.last_load.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_alike = (triangles / 2..=2 * triangles).contains(&portion.triangles);
+        let from_size = (portion.triangles / 4).min(32 * portion.triangles.isqrt());
+        from_size.min(if is_alike { 2 * records } else { usize::MAX }).max(records * 5 / 4).max(1024)
     }
 
     pub(super) fn remember_records(&self, landed: &[Landed]) {
-        if let Some(most) = landed.iter().map(Landed::record_count).max() {
-            self.last_records.store(most, Ordering::Relaxed);
+        let loads = landed.iter().map(|landed| Load { triangles: landed.triangles, records: landed.record_count() });
+        if let Some(most) = loads.max_by_key(|load| load.records) {
+            *self.last_load.lock().unwrap_or_else(PoisonError::into_inner) = most;
         }
     }
 }
@@ -99,7 +112,7 @@ mod tests {
         let [on_gpu, in_software] = [false, true].map(|is_software| {
             let mut gpu = small_gpu(1 << 18, 50);
             gpu.is_software = is_software;
-            let clipper = Clipper { gpu: Arc::new(gpu), last_records: Arc::default() };
+            let clipper = Clipper { gpu: Arc::new(gpu), last_load: Arc::default() };
             let uploaded = clipper.upload(&ring).unwrap();
             let cuts = regions.each_ref().map(|region| Cut::new(&uploaded, region));
             let results = clipper.start(&cuts, &Keep::Both.into()).unwrap().wait().unwrap();

@@ -64,6 +64,8 @@ pub(super) struct Kept {
 
 /// What the GPU made of a portion.
 pub(super) struct Landed {
+    /// The size of its band.
+    pub triangles: usize,
     pub kept: Kept,
     /// One for each share.
     pub findings: Vec<Finding>,
@@ -248,13 +250,13 @@ pub(super) async fn land(gpu: &Gpu, launched: Vec<Launched>) -> Result<Vec<Lande
         })?;
     }
     let mut landed = Vec::with_capacity(waiting.len());
-    for (Passes { format, kept_indices, kept_ids, .. }, findings, readbacks, _) in waiting {
+    for (Passes { portion, format, kept_indices, kept_ids, .. }, findings, readbacks, _) in waiting {
         let mut pages = Vec::with_capacity(readbacks.len());
         for (page, readback) in readbacks {
             pages.push((page, readback.arrived().await?));
         }
         let kept = Kept { indices: kept_indices.into_buffer(), ids: kept_ids.into_buffer() };
-        landed.push(Landed { kept, findings, format, pages });
+        landed.push(Landed { triangles: portion.triangles, kept, findings, format, pages });
     }
     Ok(landed)
 }

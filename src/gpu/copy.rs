@@ -1,4 +1,4 @@
-//! Many copies between buffers, each done the way that is cheapest for its length on this adapter.
+//! Many copies between buffers, by command or by kernel, whichever is cheaper on this adapter.
 
 use super::{Buffer, Commands, GpuError, Kernel, Limits, View, kernel};
 
