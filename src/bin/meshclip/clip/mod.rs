@@ -13,8 +13,7 @@ use meshclip::scene::{ClipOptions, Scene};
 use meshclip::{Clipper, Keep, Transform};
 pub use summary::Summary;
 
-pub use crate::args::CapArgs;
-use crate::args::{DeviceArgs, RegionArgs, TransformArgs};
+use crate::args::{CapArgs, DeviceArgs, RegionArgs, TransformArgs};
 use crate::{files, render, splat};
 
 const EXAMPLES: &str = "Examples:
