@@ -1,4 +1,4 @@
-//! The one place that knows whether the `parallel` feature is on. Results keep their order either way.
+//! Spreads work over the cores if the `parallel` feature is on. Results keep their order either way.
 
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;

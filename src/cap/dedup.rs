@@ -56,6 +56,8 @@ pub(crate) struct Vertices {
     /// For edges with a new vertex at an end, by their ends.
     cut_vertices: HashMap<u64, u32>,
     cut_points: HashMap<u64, u32>,
+    /// Scratch for renumbering a face, so that each does not pay for a table of all the vertices.
+    pub(super) numbers: Vec<u32>,
 }
 
 pub(super) fn pair(a: u32, b: u32) -> u64 {
@@ -83,6 +85,7 @@ impl Vertices {
             seam_cuts,
             cut_vertices,
             cut_points,
+            numbers: Vec::new(),
         }
     }
 

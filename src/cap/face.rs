@@ -103,7 +103,8 @@ fn is_glancing(edges: &[[u32; 2]], plane: usize, k: usize, vertices: &Vertices) 
 
 /// A straight line through such a strip could leave the face. Cutting its triangles one by one cannot.
 fn cut_by_triangles(mut edges: Vec<[u32; 2]>, plane: usize, k: usize, vertices: &mut Vertices) -> Vec<[u32; 2]> {
-    let mut corners = renumber(&mut edges, &mut vec![u32::MAX; vertices.count()]);
+    vertices.numbers.resize(vertices.count(), u32::MAX);
+    let mut corners = renumber(&mut edges, &mut vertices.numbers);
     let filled = Projection::of_cap(plane, vertices).fill(&corners, &edges, vertices);
     vertices.add_crossings(&mut corners, &filled);
     let mut kept = Vec::new();

@@ -83,7 +83,7 @@ enum Target {
 impl Rim<'_> {
     pub fn fill(mut self) -> Patch {
         let mut flats = Vec::new();
-        let (mut stitcher, mut numbers) = (Stitcher::default(), Vec::new());
+        let (mut stitcher, mut numbers) = (Stitcher::default(), std::mem::take(&mut self.patch.vertices.numbers));
         for face in std::mem::take(&mut self.faces) {
             let owner = face.owner;
             let faces = match face.kind {

@@ -93,7 +93,7 @@ pub(super) struct Band {
 }
 
 impl Band {
-    /// Portions in host memory are cut one after another, so this bounds the memory that the kernels need.
+    /// Portions in host memory are cut one after another, so this bounds the memory that their input needs.
     const HOST_WORDS: usize = 1 << 22;
 
     /// More would have too many threads contend for one tally.

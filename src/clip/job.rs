@@ -149,7 +149,8 @@ impl Clipper {
 
 impl RecordedJob {
     /// Never waits for the GPU. If its first step is done, runs the CPU stage and records the second step into
-    /// `encoder`, where the results can be drawn from then on.
+    /// `encoder`, where the results can be drawn from then on. To cut one again, record that there too, or submit
+    /// the encoder first: until then its buffers hold leftovers.
     pub fn try_finish(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

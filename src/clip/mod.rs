@@ -1,7 +1,8 @@
 //! The passes, and the jobs that drive them.
 //!
 //! Both ways to cut share their middle: [`task`] culls, [`band`] and [`passes`] run the kernels on what is left,
-//! and [`outcome`] runs the CPU stage. [`assemble`] then puts the parts together in host memory, and [`finish`] on the GPU.
+//! and [`outcome`] runs the CPU stage. [`assemble`] then puts the parts together in host memory, and [`finish`] on
+//! the GPU.
 
 mod arrays;
 mod assemble;

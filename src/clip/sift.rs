@@ -25,7 +25,7 @@ pub(crate) struct Sifted {
 }
 
 impl Sifted {
-    /// How many items are inside, how many outside, and how many in neither mask.
+    /// How many items are inside, how many outside, and how many on neither side.
     pub fn totals(&self) -> View<'_> {
         View { len: 3, ..self.sums.view() }
     }
@@ -62,7 +62,8 @@ impl Sieve {
         }
     }
 
-    /// `classify` is bound to the band, then to `shared`, then to one of `windows`, whose items are `stride` words.
+    /// `classify` is bound to the band, the verdicts, the sums, `shared`, and then one of `windows`, whose items are
+    /// `stride` words.
     pub fn record(
         &self,
         commands: &mut Commands,

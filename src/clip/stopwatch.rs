@@ -12,7 +12,7 @@ impl Stopwatch {
         Self(Some(Mutex::default()))
     }
 
-    pub fn is_on(&self) -> bool {
+    fn is_on(&self) -> bool {
         self.0.is_some()
     }
 

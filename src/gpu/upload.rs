@@ -17,8 +17,8 @@ impl Page {
 }
 
 impl Commands<'_> {
-    /// Uploads `items`, to be bound as storage that is only read. No kernel takes a uniform: lavapipe 22 may compile one
-    /// anew for each dispatch whose uniforms steer its loops and branches.
+    /// Uploads `items`, to be bound as storage that is only read. No kernel takes a uniform: lavapipe 22 may compile
+    /// one anew for each dispatch whose uniforms steer its loops and branches.
     pub fn table<T: bytemuck::Pod>(&mut self, items: &[T]) -> Result<Slice, GpuError> {
         self.table_of_parts(&[bytemuck::cast_slice(items)])
     }
