@@ -3,7 +3,7 @@
 // In:  source, where no component straddles two words.
 // Out: `width` words of each of `count` elements of destination.
 
-struct Import {
+struct Parameters {
     count: u32,
     width: u32,
     // In bytes.
@@ -25,7 +25,7 @@ const HALF = 4u;
 // Ignores the source, and numbers the elements.
 const ORDINAL = 5u;
 
-@group(0) @binding(0) var<storage, read> given: Import;
+@group(0) @binding(0) var<storage, read> given: Parameters;
 @group(0) @binding(1) var<storage, read> source: array<u32>;
 @group(0) @binding(2) var<storage, read_write> destination: array<u32>;
 

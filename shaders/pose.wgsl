@@ -5,7 +5,7 @@
 // Invariant: joints are summed in ascending order, so copies of a vertex pose to the same bits whatever the order
 //            of their influences. A joint that has no matrix gives NaN, which the cut reports.
 
-struct Pose {
+struct Parameters {
     vertex_count: u32,
     stride: u32,
     // Where the first vertex starts in each binding.
@@ -16,7 +16,7 @@ struct Pose {
     influence_count: u32,
 }
 
-@group(0) @binding(0) var<storage, read> given: Pose;
+@group(0) @binding(0) var<storage, read> given: Parameters;
 @group(0) @binding(1) var<storage, read> joints: array<mat4x4<f32>>;
 // For each morph target, its offset in a vertex and its weight. Then for each influence, the offsets of its joint
 // and of its weight.

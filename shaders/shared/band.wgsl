@@ -2,7 +2,7 @@
 // The band is the triangles that culling could not place. It is a list of spans, each cut into groups of 32
 // triangles. One thread takes one group, and bit i of a mask stands for the group's triangle i.
 
-struct Portion {
+struct Header {
     group_count: u32,
     span_count: u32,
     // 1 if the part is wanted, else 0: x inside, y outside.
@@ -58,14 +58,14 @@ struct Verdict {
 }
 
 struct Band {
-    portion: Portion,
+    portion: Header,
     spans: array<Span>,
 }
 
 @group(0) @binding(0) var<storage, read> band: Band;
 
 // Each kernel starts by copying it from the band.
-var<private> portion: Portion;
+var<private> portion: Header;
 
 fn find_span(group: u32) -> u32 {
     var low = 0u;

@@ -42,7 +42,7 @@ pub struct HostAttribute<'a> {
     pub format: VertexFormat,
 }
 
-/// Mirrors `Import` in `shaders/import.wgsl`.
+/// Mirrors `Parameters` in `shaders/import.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Parameters {

@@ -15,7 +15,7 @@ pub(super) static COMPACT: Kernel = kernel!("compact", "band", "record");
 pub(super) static EMIT: Kernel = kernel!("emit", "band", "record", "planes", "side", "cut");
 pub(super) static KERNELS: [&Kernel; 3] = [&CLASSIFY, &COMPACT, &EMIT];
 
-/// Mirrors `Portion` in `shaders/shared/band.wgsl`.
+/// Mirrors `Header` in `shaders/shared/band.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Header {

@@ -31,7 +31,7 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     let classify = passes::CLASSIFY.source;
     assert_layout(
         classify,
-        "Portion",
+        "Header",
         fields!(passes::Header: group_count, span_count, wanted, is_indexed, stride, first_vertex, vertex_count, is_last_window, first_record, record_count, side_words),
     );
     assert_layout(
@@ -46,12 +46,12 @@ fn shared_structs_have_the_same_layout_in_rust_and_wgsl() {
     assert_layout(COPY.source, "Run", fields!(crate::gpu::Run: source, destination, len));
     assert_layout(
         pose::POSE.source,
-        "Pose",
+        "Parameters",
         fields!(pose::Parameters: vertex_count, stride, source_start, posed_start, joint_count, morph_count, influence_count),
     );
     assert_layout(
         import::IMPORT.source,
-        "Import",
+        "Parameters",
         fields!(import::Parameters: count, width, source_start, source_stride, component_size, encoding, destination_start, destination_stride, first_ordinal),
     );
     assert_eq!(size_of::<crate::geometry::LocalPlane>(), size_of::<[f32; 4]>());

@@ -8,7 +8,7 @@ use crate::{MeshError, Pose, Semantic};
 
 pub(super) static POSE: Kernel = kernel!("pose");
 
-/// Mirrors `Pose` in `shaders/pose.wgsl`.
+/// Mirrors `Parameters` in `shaders/pose.wgsl`.
 #[derive(Debug, Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(super) struct Parameters {
